@@ -1,0 +1,77 @@
+// A window that slides over a chunk's bytes, unpacked and decoded. Record readers are built on it.
+#pragma once
+
+#include <splitmr/file.h>
+#include <splitmr/pages.h>
+#include <splitmr/plan.h>
+#include <splitmr/source.h>
+
+#include <memory>
+#include <string_view>
+
+namespace splitmr {
+
+// What one thread keeps from chunk to chunk, so that a small chunk costs one system call. It
+// serves one reader at a time.
+struct ReadContext {
+  std::size_t buffer_size = 128 << 10;
+  std::size_t max_record = 1 << 30;
+  bool read_ahead = false;  // unpack on a second thread
+
+  std::uint64_t overlong_lines = 0;  // skipped for line.maxlength
+  std::uint64_t packed_bytes = 0;    // read so far of files that cannot be entered in the middle
+
+  Pages buffer;
+  File file;
+  const InputFile* open_file = nullptr;
+};
+
+class ChunkBuffer {
+ public:
+  struct Options {
+    std::size_t look_back = 0;  // bytes wanted before begin()
+    bool is_text = true;        // if not, a byte order mark is data
+  };
+
+  ChunkBuffer(const Chunk& chunk, ReadContext& context, Options options);
+  ChunkBuffer(const Chunk& chunk, ReadContext& context) : ChunkBuffer(chunk, context, Options{}) {}
+
+  // The bytes that are read and not yet consumed, and the offset of the first.
+  std::string_view bytes() const { return {next_, filled_}; }
+  std::uint64_t offset() const { return offset_; }
+
+  void consume(std::size_t count) {
+    next_ += count;
+    offset_ += count;
+  }
+
+  // Adds to bytes(), and may move them. Returns false at the end of the file. Throws if bytes()
+  // outgrows the largest record allowed.
+  bool fill();
+  // Fills until there are `count` bytes, or the file ends.
+  bool fill_to(std::size_t count);
+
+  // The chunk's range, in offsets. A compressed chunk's end() is `unlimited` until it is reached.
+  std::uint64_t begin() const { return begin_; }
+  std::uint64_t end() const { return end_; }
+  // A record that starts here or later was appended after the job was planned.
+  std::uint64_t planned_end() const { return planned_end_; }
+
+  const InputFile& file() const { return *file_; }
+
+ private:
+  void make_room();
+
+  const InputFile* file_;
+  ReadContext* context_;
+  std::unique_ptr<Source> source_;
+  char* next_ = nullptr;
+  char* filled_ = nullptr;
+  std::uint64_t offset_ = 0;
+  std::uint64_t begin_ = 0;
+  std::uint64_t end_ = unlimited;
+  std::uint64_t end_base_ = 0;  // what Source::owned() counts from
+  std::uint64_t planned_end_ = unlimited;
+};
+
+}  // namespace splitmr

@@ -1,0 +1,53 @@
+// Compression, chosen by a file's suffix as in Hadoop.
+#pragma once
+
+#include <splitmr/file.h>
+#include <splitmr/source.h>
+
+#include <functional>
+#include <memory>
+#include <string>
+#include <string_view>
+
+namespace splitmr {
+
+enum class Codec { none, gzip, deflate, bzip2, zstd, xz };
+
+// By suffix, in any letter case.
+Codec codec_of(std::string_view path);
+// "gzip"
+std::string_view codec_name(Codec codec);
+// ".gz", or nothing for Codec::none.
+std::string_view codec_suffix(Codec codec);
+// Throws if the suffix is that of a format that splitmr cannot unpack, such as .zip.
+void refuse_unsupported_codec(std::string_view path);
+
+// The memory that unpacking `file` takes, by its header. A bad header is decompress()'s to report.
+std::uint64_t decompressor_memory(Codec codec, const File& file);
+
+// Unpacks all members of `packed` as one text. No bytes at all are an empty text. Damage,
+// truncation, or a member that needs more than `memory` throws an Error that names `path`.
+std::unique_ptr<Source> decompress(Codec codec, std::unique_ptr<Source> packed,
+                                   const std::string& path, std::uint64_t memory);
+
+// Unpacks a bzip2 file from the first block whose marker begins in [start, end), and owns those
+// blocks. The file's first block goes to the chunk that starts at 0. `file` outlives the result.
+std::unique_ptr<Source> decompress_bzip2_chunk(const File& file, std::uint64_t start,
+                                               std::uint64_t end);
+
+// Packs a stream. The result depends on the bytes alone, not on how write() divides them.
+class Compressor {
+ public:
+  using Sink = std::function<void(std::string_view)>;
+
+  virtual ~Compressor() = default;
+  virtual void write(std::string_view bytes) = 0;
+  virtual void finish() = 0;
+};
+
+// `codec` is not Codec::none.
+std::unique_ptr<Compressor> compress(Codec codec, Compressor::Sink sink);
+// The memory that one Compressor takes; 0 for Codec::none.
+std::uint64_t compressor_memory(Codec codec);
+
+}  // namespace splitmr

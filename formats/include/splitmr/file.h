@@ -1,0 +1,52 @@
+// An open file: the seam between splitmr and the system's read and write calls.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+
+namespace splitmr {
+
+// Owns a descriptor, which children do not inherit. Every failure throws an Error that names the
+// file. Any number of threads may call read_at() at once.
+class File {
+ public:
+  File() = default;
+  File(int descriptor, std::string name);
+  File(File&& other) noexcept;
+  File& operator=(File&& other) noexcept;
+  ~File();
+
+  static File open(const std::string& path);
+  // Makes a file that must not exist yet.
+  static File create(const std::string& path);
+  // Makes a file with no name in `folder`: it is gone once closed, however the program ends.
+  static File temporary(const std::string& folder);
+  static File standard_input();
+  static File standard_output();
+
+  // Reads what is there, at least one byte; 0 is the end.
+  std::size_t read(std::span<char> into) const;
+  // Fills `into` unless the file ends first.
+  std::size_t read_at(std::uint64_t offset, std::span<char> into) const;
+  void write(std::string_view bytes) const;
+
+  // Starts writing to the disk without waiting, so that a later sync() has little left to do.
+  void start_sync(std::uint64_t offset, std::uint64_t length) const;
+  void sync() const;
+  // Gives a range's disk space back, where the file system can.
+  void discard(std::uint64_t offset, std::uint64_t length) const;
+  // Closes now, to hear of a late write error, which the destructor would drop.
+  void close();
+
+  bool is_open() const { return descriptor_ >= 0; }
+  int descriptor() const { return descriptor_; }
+  const std::string& name() const { return name_; }
+
+ private:
+  int descriptor_ = -1;
+  std::string name_;
+};
+
+}  // namespace splitmr

@@ -1,0 +1,54 @@
+// An input format says how files are cut into splits, and how a split's bytes become records.
+#pragma once
+
+#include <splitmr/chunk_buffer.h>
+#include <splitmr/plan.h>
+#include <splitmr/record_reader.h>
+
+#include <memory>
+#include <string>
+
+namespace splitmr {
+
+// To add a format, override name() and open(). Threads share one InputFormat.
+class InputFormat {
+ public:
+  virtual ~InputFormat() = default;
+
+  virtual std::string_view name() const = 0;
+
+  // A reader of the records that `chunk` owns. `chunk` and `context` outlive it.
+  virtual std::unique_ptr<RecordReader> open(const Chunk& chunk, ReadContext& context) const = 0;
+
+  // Whether open() can find its records in any byte range of `file`.
+  virtual bool can_split(const InputFile& file) const { return file.is_seekable(); }
+
+  // Adds the splits of plan.files(). The default is FileInputFormat's rule.
+  virtual void add_splits(Plan& plan) const;
+
+  // Whether a byte order mark selects a decoder.
+  virtual bool is_text() const { return true; }
+
+  // Whether records have keys of their own, and not only offsets.
+  virtual bool has_keys() const { return false; }
+
+  // Whether its readers have next_block().
+  virtual bool reads_blocks() const { return false; }
+};
+
+struct LineOptions {
+  std::string delimiter;                 // empty: LF, CR or CRLF
+  std::uint64_t max_length = unlimited;  // lines this long, with their ending, are skipped
+};
+
+// Hadoop's five formats. docs/input.md has their rules.
+std::shared_ptr<const InputFormat> text_format(const LineOptions& lines = {});
+std::shared_ptr<const InputFormat> combine_format(const LineOptions& lines = {});
+std::shared_ptr<const InputFormat> keyvalue_format(const LineOptions& lines, std::string separator);
+std::shared_ptr<const InputFormat> nline_format(const LineOptions& lines, std::uint64_t per_map);
+std::shared_ptr<const InputFormat> fixed_format(std::uint64_t record_length);
+
+// Cuts listed files into splits.
+Plan make_plan(Listing listing, const InputFormat& format, const SplitOptions& options);
+
+}  // namespace splitmr

@@ -1,0 +1,28 @@
+// Text and numbers as they are shown to people.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+namespace splitmr {
+
+// `text` itself if it is safe on a terminal, else its in_quotes() form.
+std::string printable(std::string_view text);
+
+// `text` in double quotes, with C escapes for control characters and bytes that are not UTF-8.
+std::string in_quotes(std::string_view text);
+
+// One word of a bash command line that stands for exactly `text`, and is safe on a terminal.
+std::string shell_word(std::string_view text);
+
+// 311,349,250
+std::string with_commas(std::uint64_t number);
+
+// "1 map", "31,135 maps"
+std::string count_of(std::uint64_t number, std::string_view noun);
+
+// "296.9 MiB"
+std::string byte_size(std::uint64_t bytes);
+
+}  // namespace splitmr

@@ -1,0 +1,34 @@
+// Read: from a chunk of a file to records.
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+namespace splitmr {
+
+// What a map function is given. The views last until the next record is read.
+struct Record {
+  std::uint64_t offset = 0;  // of its first byte in the file: Hadoop's key
+  std::string_view text;     // without its line ending: Hadoop's value
+  std::string_view key;      // under the keyvalue format, what precedes the separator
+};
+
+// Many whole lines, with their endings.
+struct LineBlock {
+  std::string_view text;
+  std::uint64_t lines = 0;
+};
+
+// Gives the records that one chunk owns. Over all chunks of a file, each record comes once.
+class RecordReader {
+ public:
+  virtual ~RecordReader() = default;
+
+  // Returns false after the last record.
+  virtual bool next(Record& record) = 0;
+
+  // The same records in bulk, for a format that says it reads_blocks(). Not mixed with next().
+  virtual bool next_block(LineBlock& /*block*/) { return false; }
+};
+
+}  // namespace splitmr

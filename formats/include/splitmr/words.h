@@ -1,0 +1,62 @@
+// Hadoop's words: runs of bytes other than space, tab, LF, CR and form feed.
+//
+//   for (std::string_view word : splitmr::words(text)) ...
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <iterator>
+#include <string_view>
+
+namespace splitmr {
+
+// A range for one pass. It finds the edges of a few hundred words at a time with vector
+// instructions, so that the caller's loop has no branch that depends on the text.
+class Words {
+ public:
+  class Iterator {
+   public:
+    using value_type = std::string_view;
+    using difference_type = std::ptrdiff_t;
+
+    explicit Iterator(Words& words) : words_(&words) { refill(); }
+
+    std::string_view operator*() const { return {edge_[0], edge_[1]}; }
+    bool operator==(std::default_sentinel_t /*end*/) const { return edge_ == last_; }
+    Iterator& operator++() {
+      edge_ += 2;
+      if (edge_ == last_) refill();
+      return *this;
+    }
+    void operator++(int) { ++*this; }
+
+   private:
+    void refill() {
+      edge_ = words_->edges_.data();
+      last_ = edge_ + words_->find_edges();
+    }
+
+    Words* words_;
+    const char* const* edge_ = nullptr;
+    const char* const* last_ = nullptr;
+  };
+
+  explicit Words(std::string_view text) : rest_(text) {}
+
+  Iterator begin() { return Iterator(*this); }
+  static std::default_sentinel_t end() { return {}; }
+
+ private:
+  static constexpr std::size_t batch = 512;
+
+  // Fills edges_ with the starts and ends of the next words. Returns their number: 0 at the end.
+  std::size_t find_edges();
+
+  std::string_view rest_;
+  const char* unfinished_ = nullptr;  // the start of a word whose end is not found yet
+  std::array<const char*, batch + 80> edges_;
+};
+
+inline Words words(std::string_view text) { return Words(text); }
+
+}  // namespace splitmr

@@ -1,0 +1,49 @@
+#include <splitmr/pages.h>
+#include <sys/mman.h>
+
+#include <new>
+#include <utility>
+
+namespace splitmr {
+namespace {
+
+constexpr std::size_t huge_page = 2 << 20;
+
+char* checked(void* address, std::size_t size) {
+  if (address == MAP_FAILED) throw std::bad_alloc();
+  // Tables and sort buffers are touched all over, and huge pages spare most of the TLB misses.
+  if (size >= huge_page) madvise(address, size, MADV_HUGEPAGE);
+  return static_cast<char*>(address);
+}
+
+}  // namespace
+
+Pages::Pages(std::size_t size) { resize(size); }
+
+Pages::Pages(Pages&& other) noexcept
+    : data_(std::exchange(other.data_, nullptr)), size_(std::exchange(other.size_, 0)) {}
+
+Pages& Pages::operator=(Pages&& other) noexcept {
+  std::swap(data_, other.data_);
+  std::swap(size_, other.size_);
+  return *this;
+}
+
+Pages::~Pages() {
+  if (data_ != nullptr) munmap(data_, size_);
+}
+
+void Pages::resize(std::size_t size) {
+  if (size == size_) return;
+  if (size == 0) {
+    *this = Pages();
+  } else if (data_ == nullptr) {
+    data_ = checked(mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0),
+                    size);
+  } else {
+    data_ = checked(mremap(data_, size_, size, MREMAP_MAYMOVE), size);
+  }
+  size_ = size;
+}
+
+}  // namespace splitmr

@@ -1,0 +1,14 @@
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp)
+file(GLOB_RECURSE headers CONFIGURE_DEPENDS include/*.h)
+
+add_library(splitmr_runtime STATIC ${sources})
+add_library(splitmr::splitmr ALIAS splitmr_runtime)
+set_target_properties(splitmr_runtime PROPERTIES EXPORT_NAME splitmr)
+target_sources(splitmr_runtime PUBLIC FILE_SET HEADERS BASE_DIRS include FILES ${headers})
+target_include_directories(splitmr_runtime PRIVATE src)
+target_link_libraries(splitmr_runtime
+  PUBLIC splitmr::formats
+  PRIVATE Threads::Threads TBB::tbb Boost::program_options fmt::fmt pugixml::pugixml
+          nlohmann_json::nlohmann_json)
+set_source_files_properties(src/command/command_line.cpp
+  PROPERTIES COMPILE_DEFINITIONS SPLITMR_VERSION="${PROJECT_VERSION}")

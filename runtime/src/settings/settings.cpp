@@ -1,0 +1,1 @@
+#include <splitmr/settings.h>
