@@ -9,4 +9,4 @@ target_compile_features(splitmr_formats PUBLIC cxx_std_20)
 target_include_directories(splitmr_formats PRIVATE src)
 target_link_libraries(splitmr_formats PRIVATE
   Threads::Threads fmt::fmt ICU::uc ZLIB::ZLIB BZip2::BZip2 LibLZMA::LibLZMA
-  PkgConfig::splitmr_zstd PkgConfig::splitmr_re2 PkgConfig::splitmr_pcre2)
+  PkgConfig::splitmr_zstd PkgConfig::splitmr_re2)

@@ -1,0 +1,20 @@
+// Words as Unicode defines them, for text in which Hadoop's five blanks are not enough.
+#pragma once
+
+#include <functional>
+#include <string_view>
+
+namespace splitmr {
+
+// Gives the words (UAX #29) of UTF-8 text that hold a letter or digit, case-folded and in NFC.
+// A word is valid only during the call. Any thread may call this, and the locale plays no part.
+//  - Blanks, line ends, no-break spaces, ':' and '@' always part words.
+//  - Chinese, Japanese, Thai and their like are cut by ICU's dictionaries.
+//  - A byte that is not UTF-8 counts as a letter and is kept, so Latin-1 "caf\xe9" is not "caf".
+// Throws Error if a character carries more than 1,000 combining marks.
+void unicode_words(std::string_view text, const std::function<void(std::string_view)>& found);
+
+// Whether a word holds a no-break space or a combining mark.
+bool has_unicode_marks(std::string_view word);
+
+}  // namespace splitmr

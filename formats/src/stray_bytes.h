@@ -1,0 +1,56 @@
+// Carries stray bytes, those that are not part of a UTF-8 character, through libraries that work
+// on characters. Byte B stands as the lone surrogate U+DC00 + B, which no valid text holds, so the
+// way back is exact.
+#pragma once
+
+#include <unicode/utf8.h>
+
+#include <cstdint>
+#include <cstring>
+#include <string>
+#include <string_view>
+
+namespace splitmr {
+
+inline constexpr UChar32 stray_byte_base = 0xDC00;
+
+inline bool is_stray_byte(UChar32 character) { return (character & ~0xFF) == stray_byte_base; }
+
+// Reads the character or stray byte at `at`, and moves `at` past it.
+inline UChar32 read_character(std::string_view text, size_t& at) {
+  const size_t start = at;
+  UChar32 character = 0;
+  U8_NEXT(text, at, text.size(), character);
+  if (character >= 0) return character;
+  at = start + 1;
+  return stray_byte_base + static_cast<uint8_t>(text[start]);
+}
+
+// Appends the UTF-8 form of any code point, a surrogate too.
+inline void append_utf8(std::string& text, UChar32 character) {
+  char bytes[U8_MAX_LENGTH];
+  size_t length = 0;
+  U8_APPEND_UNSAFE(bytes, length, character);
+  text.append(bytes, length);
+}
+
+// Appends the bytes from which read_character() made `character`.
+inline void append_original(std::string& text, UChar32 character) {
+  if (is_stray_byte(character)) {
+    text += static_cast<char>(character - stray_byte_base);
+  } else {
+    append_utf8(text, character);
+  }
+}
+
+// The offset of the first byte from `at` on that is not ASCII, or the size of the text.
+inline size_t skip_ascii(std::string_view text, size_t at) {
+  for (uint64_t eight = 0; at + sizeof eight <= text.size(); at += sizeof eight) {
+    std::memcpy(&eight, &text[at], sizeof eight);
+    if ((eight & 0x8080808080808080) != 0) break;
+  }
+  while (at < text.size() && U8_IS_SINGLE(text[at])) ++at;
+  return at;
+}
+
+}  // namespace splitmr
