@@ -1,0 +1,95 @@
+// The table of codecs, and of the packed formats that splitmr refuses rather than reads as text.
+#include <fmt/core.h>
+#include <splitmr/codec.h>
+#include <splitmr/error.h>
+#include <splitmr/printable.h>
+
+#include <algorithm>
+#include <array>
+
+#include "codecs/coder.h"
+
+namespace splitmr {
+namespace {
+
+struct Supported {
+  Codec codec;
+  std::string_view name;
+  std::string_view suffix;
+  const Library* library;
+};
+
+constexpr std::array<Supported, 6> supported{{
+    {Codec::gzip, "gzip", ".gz", &gzip_library},
+    {Codec::deflate, "deflate", ".deflate", &deflate_library},
+    {Codec::bzip2, "bzip2", ".bz2", &bzip2_library},
+    {Codec::zstd, "zstd", ".zst", &zstd_library},
+    {Codec::xz, "xz", ".xz", &xz_library},
+    {Codec::none, "none", "", nullptr},  // Last, because every path ends with its suffix.
+}};
+
+struct Refused {
+  std::string_view suffix;
+  std::string_view unpacker;  // A command that writes the text to its standard output.
+};
+
+constexpr std::array<Refused, 12> refused{{
+    {".lz4", "lz4 -dc"},
+    {".snappy", "hadoop fs -text"},
+    {".zip", "unzip -p"},
+    {".7z", "7z x -so"},
+    {".br", "brotli -dc"},
+    {".lz", "lzip -dc"},
+    {".lzma", "xz -dc"},
+    {".lzo", "lzop -dc"},
+    {".lzo_deflate", "hadoop fs -text"},
+    {".rar", "unrar p -inul"},
+    {".Z", "gzip -dc"},
+    {".zstd", "zstd -dc"},
+}};
+
+// A small letter in `suffix` stands for either case, and a capital for itself.
+bool has_suffix(std::string_view path, std::string_view suffix) {
+  return path.size() >= suffix.size() &&
+         std::equal(suffix.rbegin(), suffix.rend(), path.rbegin(), [](char wanted, char c) {
+           return c == wanted || (c >= 'A' && c <= 'Z' && c - 'A' + 'a' == wanted);
+         });
+}
+
+const Supported& row_of(Codec codec) {
+  return *std::ranges::find(supported, codec, &Supported::codec);
+}
+
+}  // namespace
+
+Codec codec_of(std::string_view path) {
+  const auto fits = [&](const Supported& row) { return has_suffix(path, row.suffix); };
+  return std::ranges::find_if(supported, fits)->codec;
+}
+
+std::string_view codec_name(Codec codec) { return row_of(codec).name; }
+
+std::string_view codec_suffix(Codec codec) { return row_of(codec).suffix; }
+
+const Library& library_of(Codec codec) { return *row_of(codec).library; }
+
+void refuse_unsupported_codec(std::string_view path) {
+  for (const auto& [suffix, unpacker] : refused) {
+    if (!has_suffix(path, suffix)) continue;
+    throw_cannot_unpack(path, fmt::format("splitmr does not read {} files", suffix),
+                        fmt::format("Unpack it first, or pipe it in as the INPUT -, from: {} {}",
+                                    unpacker, shell_word(path)));
+  }
+}
+
+void throw_cannot_unpack(std::string_view path, std::string_view cause, std::string_view remedy) {
+  throw Error(fmt::format("cannot unpack {}: {}. {}", printable(path), cause, remedy));
+}
+
+void throw_wrong_format(std::string_view path, Codec codec) {
+  throw_cannot_unpack(
+      path, fmt::format("it is not {} data, or its start is damaged", codec_name(codec)),
+      fmt::format("If it is plain text, take {} off its name.", codec_suffix(codec)));
+}
+
+}  // namespace splitmr

@@ -1,0 +1,77 @@
+// One shape for the four compression libraries, so that one loop unpacks and one loop packs.
+#pragma once
+
+#include <splitmr/codec.h>
+
+#include <memory>
+#include <new>
+#include <span>
+#include <string_view>
+
+namespace splitmr {
+
+// The bytes that a Coder has yet to take, and the room that it has yet to fill.
+struct Flow {
+  std::string_view in;
+  std::span<char> out;
+  bool last = false;  // No input follows `in`.
+};
+
+enum class Step {
+  more,         // Call again, with more input or more room.
+  ended,        // A member is complete. A decoder's next step begins another.
+  damaged,      // The input is not of this format.
+  over_memory,  // The member needs more memory than the decoder was given.
+};
+
+// A library's encoder or decoder. It cannot move, since the libraries point back at their streams.
+class Coder {
+ public:
+  Coder() = default;
+  Coder(const Coder&) = delete;
+  Coder& operator=(const Coder&) = delete;
+  virtual ~Coder() = default;
+
+  // Advances both ends of `flow`, each of which is shorter than 4 GiB.
+  virtual Step step(Flow& flow) = 0;
+
+ protected:
+  // Runs `call` on a stream of zlib's design, which libbz2 and liblzma share.
+  template <class Stream, class Call>
+  static auto drive(Stream& stream, Flow& flow, Call call) {
+    stream.next_in = reinterpret_cast<decltype(stream.next_in)>(const_cast<char*>(flow.in.data()));
+    stream.avail_in = flow.in.size();
+    stream.next_out = reinterpret_cast<decltype(stream.next_out)>(flow.out.data());
+    stream.avail_out = flow.out.size();
+    const auto status = call(&stream);
+    flow.in.remove_prefix(flow.in.size() - stream.avail_in);
+    flow.out = flow.out.last(stream.avail_out);
+    return status;
+  }
+
+  // With fixed, valid parameters, want of memory is the one way for a library to fail to start.
+  static void check_allocated(bool allocated) {
+    if (!allocated) throw std::bad_alloc();
+  }
+};
+
+// What a codec's library provides. Its figures leave out the buffers around a Coder.
+struct Library {
+  std::unique_ptr<Coder> (*decoder)(std::uint64_t memory);
+  std::uint64_t (*decoder_memory)(const File& file);
+  std::unique_ptr<Coder> (*encoder)();
+  std::uint64_t encoder_memory;
+};
+
+extern const Library gzip_library, deflate_library, bzip2_library, zstd_library, xz_library;
+
+// `codec` is not Codec::none.
+const Library& library_of(Codec codec);
+
+// Throws "cannot unpack PATH: CAUSE. REMEDY".
+[[noreturn]] void throw_cannot_unpack(std::string_view path, std::string_view cause,
+                                      std::string_view remedy = "Replace it with a sound copy.");
+// For a file whose first bytes do not fit its suffix.
+[[noreturn]] void throw_wrong_format(std::string_view path, Codec codec);
+
+}  // namespace splitmr

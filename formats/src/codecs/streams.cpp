@@ -1,0 +1,150 @@
+// The two loops that run a Coder: one unpacks a Source, and one packs into a Sink.
+#include <fmt/core.h>
+#include <splitmr/codec.h>
+#include <splitmr/error.h>
+#include <splitmr/printable.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "codecs/coder.h"
+
+namespace splitmr {
+namespace {
+
+constexpr std::size_t buffer_size = 128 << 10;
+constexpr std::size_t longest_step = 1 << 30;  // zlib and libbz2 count in 32 bits.
+
+class Unpacker final : public Source {
+ public:
+  Unpacker(Codec codec, std::unique_ptr<Source> packed, std::string path, std::uint64_t memory)
+      : codec_(codec),
+        packed_(std::move(packed)),
+        path_(std::move(path)),
+        memory_(memory),
+        decoder_(library_of(codec).decoder(memory > buffer_size ? memory - buffer_size : 1)) {}
+
+  std::size_t read(std::span<char> into) override {
+    const std::size_t room = std::min(into.size(), longest_step);
+    flow_.out = into.first(room);
+    while (flow_.out.size() == room) {
+      if (flow_.in.empty()) refill();
+      if (!inside_member_ && !next_member()) return 0;
+
+      const std::size_t offered = flow_.in.size();
+      const Step step = decoder_->step(flow_);
+      if (step == Step::damaged) throw_damaged();
+      if (step == Step::over_memory) throw_over_memory();
+      inside_member_ = step == Step::more;
+      member_has_text_ |= flow_.out.size() < room;
+      if (inside_member_ && flow_.in.size() == offered && flow_.out.size() == room) {
+        throw_cannot_unpack(path_,
+                            fmt::format("it ends in the middle of its {} data", codec_name(codec_)),
+                            "Let its writer finish, or replace it with a whole copy.");
+      }
+    }
+    return room - flow_.out.size();
+  }
+
+ private:
+  void refill() {
+    flow_.in = {buffer_.get(), packed_->read({buffer_.get(), buffer_size})};
+    flow_.last = flow_.in.empty();
+  }
+
+  bool next_member() {
+    if (flow_.last) return false;
+    member_has_text_ = false;
+    ++members_;
+    if (codec_ == Codec::gzip && members_ > 1 && flow_.in.front() == '\0') {
+      // Tapes and block devices pad a file with zeros, and gzip itself takes them.
+      for (; !flow_.last; refill()) {
+        if (flow_.in.find_first_not_of('\0') != std::string_view::npos) throw_damaged();
+      }
+    }
+    return !flow_.last;
+  }
+
+  [[noreturn]] void throw_damaged() const {
+    if (members_ == 1 && !member_has_text_) throw_wrong_format(path_, codec_);
+    throw_cannot_unpack(
+        path_, fmt::format("its {} data is {}", codec_name(codec_),
+                           member_has_text_ ? "damaged" : "followed by damaged or foreign bytes"));
+  }
+
+  [[noreturn]] void throw_over_memory() const {
+    throw_cannot_unpack(path_,
+                        fmt::format("its {} data needs more than the {} of memory that it may use",
+                                    codec_name(codec_), byte_size(memory_)),
+                        "Raise --memory, or pack it at a lower level.");
+  }
+
+  Codec codec_;
+  std::unique_ptr<Source> packed_;
+  std::string path_;
+  std::uint64_t memory_;
+  std::unique_ptr<Coder> decoder_;
+  std::unique_ptr<char[]> buffer_ = std::make_unique_for_overwrite<char[]>(buffer_size);
+  Flow flow_;
+  std::uint64_t members_ = 0;  // Counting the present one.
+  bool inside_member_ = false;
+  bool member_has_text_ = false;
+};
+
+// The encoder is given whole buffers, so its output cannot depend on how write() was called.
+class Packer final : public Compressor {
+ public:
+  Packer(Codec codec, Sink sink) : encoder_(library_of(codec).encoder()), sink_(std::move(sink)) {
+    text_.reserve(buffer_size);
+  }
+
+  void write(std::string_view bytes) override {
+    while (!bytes.empty()) {
+      const std::string_view piece = bytes.substr(0, buffer_size - text_.size());
+      text_ += piece;
+      bytes.remove_prefix(piece.size());
+      if (text_.size() == buffer_size) pack(false);
+    }
+  }
+
+  void finish() override { pack(true); }
+
+ private:
+  void pack(bool last) {
+    Flow flow{.in = text_, .last = last};
+    for (Step step = Step::more; last ? step != Step::ended : !flow.in.empty();) {
+      flow.out = {packed_.get(), buffer_size};
+      step = encoder_->step(flow);
+      if (step == Step::damaged) throw Error("the compression library refused its input.");
+      if (flow.out.size() < buffer_size) sink_({packed_.get(), buffer_size - flow.out.size()});
+    }
+    text_.clear();
+  }
+
+  std::unique_ptr<Coder> encoder_;
+  Sink sink_;
+  std::string text_;
+  std::unique_ptr<char[]> packed_ = std::make_unique_for_overwrite<char[]>(buffer_size);
+};
+
+}  // namespace
+
+std::uint64_t decompressor_memory(Codec codec, const File& file) {
+  return codec == Codec::none ? 0 : library_of(codec).decoder_memory(file) + buffer_size;
+}
+
+std::unique_ptr<Source> decompress(Codec codec, std::unique_ptr<Source> packed,
+                                   const std::string& path, std::uint64_t memory) {
+  if (codec == Codec::none) return packed;
+  return std::make_unique<Unpacker>(codec, std::move(packed), path, memory);
+}
+
+std::unique_ptr<Compressor> compress(Codec codec, Compressor::Sink sink) {
+  return std::make_unique<Packer>(codec, std::move(sink));
+}
+
+std::uint64_t compressor_memory(Codec codec) {
+  return codec == Codec::none ? 0 : library_of(codec).encoder_memory + 2 * buffer_size;
+}
+
+}  // namespace splitmr
