@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -35,11 +36,34 @@ inline constexpr std::string_view compress_codec =
 inline constexpr std::string_view task_timeout = "mapreduce.task.timeout";
 inline constexpr std::string_view map_attempts = "mapreduce.map.maxattempts";
 inline constexpr std::string_view reduce_attempts = "mapreduce.reduce.maxattempts";
+
+// Streaming's protocol.
+inline constexpr std::string_view map_input_separator = "stream.map.input.field.separator";
+inline constexpr std::string_view map_output_separator = "stream.map.output.field.separator";
+inline constexpr std::string_view map_key_fields = "stream.num.map.output.key.fields";
+inline constexpr std::string_view reduce_input_separator = "stream.reduce.input.field.separator";
+inline constexpr std::string_view reduce_output_separator = "stream.reduce.output.field.separator";
+inline constexpr std::string_view reduce_key_fields = "stream.num.reduce.output.key.fields";
+inline constexpr std::string_view ignore_key = "stream.map.input.ignoreKey";
+inline constexpr std::string_view exit_is_failure = "stream.non.zero.exit.is.failure";
+inline constexpr std::string_view reporter_prefix = "stream.stderr.reporter.prefix";
+
+// Streaming's partitioner ("hash" or "keyfield") and comparator ("bytes" or "keyfield").
+inline constexpr std::string_view partitioner = "mapreduce.job.partitioner.class";
+inline constexpr std::string_view partitioner_options =
+    "mapreduce.partition.keypartitioner.options";
+inline constexpr std::string_view partition_fields = "num.key.fields.for.partition";
+inline constexpr std::string_view comparator = "mapreduce.job.output.key.comparator.class";
+inline constexpr std::string_view comparator_options = "mapreduce.partition.keycomparator.options";
+inline constexpr std::string_view key_field_separator = "mapreduce.map.output.key.field.separator";
 }  // namespace keys
 
 inline constexpr std::int64_t max_reduces = 100'000;
+// The bytes in one XML file and all that it includes.
+inline constexpr std::size_t max_xml_size = 16 << 20;
 
 // A key may be given in any of its spellings. A key that splitmr does not know is kept for the job.
+// Any number of threads may call the const members at once.
 class Settings {
  public:
   struct Entry {
@@ -48,7 +72,7 @@ class Settings {
     std::string source;  // "default", "command line", or the path of a file
   };
 
-  // Beats any file, whenever that is loaded. Among calls, the last wins.
+  // Beats any file, whenever that is loaded. Among calls, the last wins. The value is literal.
   void set(std::string_view key, std::string_view value);
   void set(std::string_view key, std::int64_t value);
 
@@ -60,7 +84,8 @@ class Settings {
   // Streaming's partitioner and comparator.
   std::vector<std::string> check(bool is_streaming = false) const;
 
-  // Whether set() or a file gave the key a value.
+  // Whether set() or a file gave the key a value. A file that only repeats the default asks for
+  // nothing and does not count, except for keys::maps, which chooses a planner by being there.
   bool is_set(std::string_view key) const;
 
   // The value, else the key's default, else `fallback`. A value of the wrong type throws a
@@ -76,12 +101,25 @@ class Settings {
  private:
   struct Value {
     std::string text;
-    std::string source;
-    bool is_from_file = false;
-    bool is_final = false;
-  };
+    std::string spelling;  // the key as it was written, for messages
+    std::string file;      // empty for set()
 
-  std::map<std::string, Value, std::less<>> values_;
+    std::string name() const;
+  };
+  using Values = std::map<std::string, Value, std::less<>>;
+
+  const Value* find(std::string_view key) const;
+  bool files_say(std::string_view key, std::string_view text) const;
+  // The value that was set, with ${name} replaced, or else the default.
+  std::optional<Value> in_force(std::string_view key) const;
+  // Nothing if replacing would not end.
+  std::optional<std::string> try_expand(const Value& value) const;
+  void check_value(std::string_view key, bool is_streaming) const;
+
+  Values from_command_line_;
+  Values from_files_;
+  std::map<std::string, std::string, std::less<>> final_in_;  // key -> the file that says <final>
+  std::vector<std::string> file_notices_;
 };
 
 // Parses bytes, or a number with k, m, g, t, p or e in any case, alone or before B or iB. Throws a

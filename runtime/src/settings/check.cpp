@@ -1,0 +1,91 @@
+// Finds what is wrong with the settings before a job starts, and what deserves a word.
+#include <fmt/core.h>
+#include <splitmr/error.h>
+#include <splitmr/printable.h>
+#include <splitmr/setting_table.h>
+#include <splitmr/settings.h>
+
+#include <algorithm>
+#include <array>
+
+#include "settings/ascii.h"
+#include "settings/near_miss.h"
+
+namespace splitmr {
+namespace {
+
+// A C++ job has its own partitioner and order, so it would pass these over in silence.
+constexpr std::array only_for_streaming = {keys::partitioner, keys::partitioner_options,
+                                           keys::partition_fields, keys::comparator,
+                                           keys::comparator_options};
+
+void refuse_unless_harmless(const Setting& setting, std::string_view name, std::string_view value) {
+  if (trimmed(value).empty() && setting.type.choices.empty()) return;
+  if (setting.type.choose(value)) return;
+  const std::string harmless = setting.type.describe();
+  throw UsageError(fmt::format(
+      "{} is {}, which would change the result and which splitmr does not implement. {} Remove the "
+      "setting{}.",
+      name, in_quotes(value), setting.meaning,
+      harmless.empty() ? "" : ", or set it to " + harmless));
+}
+
+}  // namespace
+
+std::vector<std::string> Settings::check(bool is_streaming) const {
+  std::vector<std::string> notices = file_notices_;
+  for (const Values* values : {&from_command_line_, &from_files_}) {
+    for (const auto& [key, value] : *values) {
+      if (find_setting(key) != nullptr) {
+        check_value(key, is_streaming);
+      } else if (const auto meant = near_miss(key)) {
+        notices.push_back(fmt::format("{} is not a key that splitmr knows; did you mean {}?",
+                                      value.name(), *meant));
+      }
+    }
+  }
+  for (const auto& [key, value] : from_command_line_) {
+    if (const auto lock = final_in_.find(key);
+        lock != final_in_.end() && !files_say(key, value.text)) {
+      notices.push_back(fmt::format("{} is final in {}, but the command line beats any file.",
+                                    value.name(), printable(lock->second)));
+    }
+    if (key == keys::compress_codec && !flag(keys::compress)) {
+      notices.push_back(
+          fmt::format("{} has no effect unless {} is true.", value.name(), keys::compress));
+    }
+  }
+  return notices;
+}
+
+void Settings::check_value(std::string_view key, bool is_streaming) const {
+  // Clusters name Snappy here and leave compression off.
+  if (key == keys::compress_codec && !flag(keys::compress)) return;
+
+  const Setting& setting = *find_setting(key);
+  const Value value = *in_force(key);
+  switch (setting.type.kind) {
+    case SettingType::unsupported:
+      refuse_unless_harmless(setting, value.name(), value.text);
+      break;
+    case SettingType::flag:
+      flag(key);
+      break;
+    case SettingType::number:
+    case SettingType::size:
+      number(key);
+      break;
+    default:
+      text(key);
+  }
+
+  if (!is_streaming && std::ranges::count(only_for_streaming, key) > 0 &&
+      text(key) != setting.type.choose(setting.default_value).value_or("")) {
+    throw UsageError(fmt::format(
+        "{} is only for Streaming jobs, and this job has its own partitioner and order. Remove the "
+        "setting, or use splitmr streaming.",
+        value.name()));
+  }
+}
+
+}  // namespace splitmr

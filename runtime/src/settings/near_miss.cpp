@@ -1,0 +1,110 @@
+// Hadoop's keys share long prefixes, so a slip is measured against the words that differ and not
+// against the whole key: mapreduce.job.mpas is one, and mapreduce.job.tags is not.
+#include "settings/near_miss.h"
+
+#include <splitmr/setting_table.h>
+
+#include <algorithm>
+#include <string>
+#include <vector>
+
+#include "settings/ascii.h"
+
+namespace splitmr {
+namespace {
+
+constexpr std::size_t max_edits = 2;
+constexpr std::size_t short_word = 5;  // up to this many letters, two edits make another word
+
+// Without the differences that cost nothing: case, and _ or - for a dot.
+std::string plain(std::string_view key) {
+  std::string result = lower_case(key);
+  std::ranges::replace_if(
+      result, [](char c) { return c == '_' || c == '-'; }, '.');
+  return result;
+}
+
+// Insertions, deletions, replacements and swaps of neighbours.
+std::size_t edit_distance(std::string_view a, std::string_view b) {
+  const std::size_t width = b.size() + 1;
+  std::vector<std::size_t> cells((a.size() + 1) * width);
+  const auto at = [&](std::size_t i, std::size_t j) -> auto& { return cells[i * width + j]; };
+  for (std::size_t i = 0; i <= a.size(); ++i) {
+    for (std::size_t j = 0; j <= b.size(); ++j) {
+      if (i == 0 || j == 0) {
+        at(i, j) = i + j;
+        continue;
+      }
+      at(i, j) = std::min(
+          {at(i - 1, j) + 1, at(i, j - 1) + 1, at(i - 1, j - 1) + (a[i - 1] == b[j - 1] ? 0 : 1)});
+      if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1]) {
+        at(i, j) = std::min(at(i, j), at(i - 2, j - 2) + 1);
+      }
+    }
+  }
+  return at(a.size(), b.size());
+}
+
+// The length of the words of `known` that `typed` does not share at either end.
+std::size_t differing_length(std::string_view typed, std::string_view known) {
+  const std::size_t same_start = std::ranges::mismatch(typed, known).in2 - known.begin();
+  const std::size_t same_end =
+      std::mismatch(typed.rbegin(), typed.rend(), known.rbegin(), known.rend()).second -
+      known.rbegin();
+  const std::size_t start = known.substr(0, same_start).rfind('.') + 1;
+  const std::size_t end = known.find('.', std::max(start, known.size() - same_end));
+  return std::min(end, known.size()) - start;
+}
+
+// The edits from one to the other, if they are few enough to be a slip.
+std::optional<std::size_t> slip(std::string_view typed, std::string_view known) {
+  if (typed.size() > known.size() + max_edits || known.size() > typed.size() + max_edits) {
+    return std::nullopt;
+  }
+  const std::size_t edits = edit_distance(typed, known);
+  if (edits > (differing_length(typed, known) <= short_word ? 1 : max_edits)) return std::nullopt;
+  return edits;
+}
+
+// People mix the two generations of keys, as in mapred.job.reduces and mapreduce.reduce.tasks.
+std::string with_other_prefix(const std::string& key) {
+  if (key.starts_with("mapred.")) return "mapreduce" + key.substr(key.find('.'));
+  if (key.starts_with("mapreduce.")) return "mapred" + key.substr(key.find('.'));
+  return key;
+}
+
+struct Candidate {
+  std::string_view spelling;
+  std::string plain;
+};
+
+std::vector<Candidate> make_candidates() {
+  std::vector<Candidate> candidates;
+  for (const Setting& setting : setting_table()) {
+    if (setting.type.kind == SettingType::unsupported) continue;
+    for (const std::string_view spelling : spellings_of(setting.key)) {
+      candidates.push_back({spelling, plain(spelling)});
+    }
+  }
+  return candidates;
+}
+
+}  // namespace
+
+std::optional<std::string_view> near_miss(std::string_view key) {
+  static const std::vector<Candidate> candidates = make_candidates();
+  const std::string typed = plain(key);
+  const std::string renamed = with_other_prefix(typed);
+  std::optional<std::string_view> best;
+  std::size_t fewest = max_edits + 1;
+  for (const Candidate& candidate : candidates) {
+    const auto edits = renamed == candidate.plain ? 0 : slip(typed, candidate.plain);
+    if (edits && *edits < fewest) {
+      fewest = *edits;
+      best = candidate.spelling;
+    }
+  }
+  return best;
+}
+
+}  // namespace splitmr

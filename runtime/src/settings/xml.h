@@ -1,0 +1,24 @@
+// Reads Hadoop's XML configuration files.
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace splitmr {
+
+struct Property {
+  std::string name;
+  std::string value;  // empty if there is none
+  bool is_final = false;
+  std::string file;
+};
+
+struct Configuration {
+  std::vector<Property> properties;  // in the order written, with included files in their place
+  std::vector<std::string> notices;
+};
+
+// Throws a UsageError that names the file, and the line if one is at fault.
+Configuration read_configuration(const std::string& path);
+
+}  // namespace splitmr
