@@ -24,25 +24,19 @@ std::string plain(std::string_view key) {
   return result;
 }
 
-// Insertions, deletions, replacements and swaps of neighbours.
-std::size_t edit_distance(std::string_view a, std::string_view b) {
-  const std::size_t width = b.size() + 1;
-  std::vector<std::size_t> cells((a.size() + 1) * width);
-  const auto at = [&](std::size_t i, std::size_t j) -> auto& { return cells[i * width + j]; };
-  for (std::size_t i = 0; i <= a.size(); ++i) {
-    for (std::size_t j = 0; j <= b.size(); ++j) {
-      if (i == 0 || j == 0) {
-        at(i, j) = i + j;
-        continue;
-      }
-      at(i, j) = std::min(
-          {at(i - 1, j) + 1, at(i, j - 1) + 1, at(i - 1, j - 1) + (a[i - 1] == b[j - 1] ? 0 : 1)});
-      if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1]) {
-        at(i, j) = std::min(at(i, j), at(i - 2, j - 2) + 1);
-      }
-    }
-  }
-  return at(a.size(), b.size());
+// Whether that many insertions, deletions, replacements or swaps of neighbours make them equal.
+bool is_within(std::size_t edits, std::string_view a, std::string_view b) {
+  if (a.size() > b.size() + edits || b.size() > a.size() + edits) return false;
+  const std::size_t same = std::ranges::mismatch(a, b).in1 - a.begin();
+  a.remove_prefix(same);
+  b.remove_prefix(same);
+  if (a.empty() || b.empty()) return true;
+  if (edits == 0) return false;
+  const auto rest_fits = [&](std::size_t from_a, std::size_t from_b) {
+    return is_within(edits - 1, a.substr(from_a), b.substr(from_b));
+  };
+  const bool is_swap = a.size() > 1 && b.size() > 1 && a[0] == b[1] && a[1] == b[0];
+  return rest_fits(1, 1) || rest_fits(1, 0) || rest_fits(0, 1) || (is_swap && rest_fits(2, 2));
 }
 
 // The length of the words of `known` that `typed` does not share at either end.
@@ -58,12 +52,10 @@ std::size_t differing_length(std::string_view typed, std::string_view known) {
 
 // The edits from one to the other, if they are few enough to be a slip.
 std::optional<std::size_t> slip(std::string_view typed, std::string_view known) {
-  if (typed.size() > known.size() + max_edits || known.size() > typed.size() + max_edits) {
-    return std::nullopt;
-  }
-  const std::size_t edits = edit_distance(typed, known);
-  if (edits > (differing_length(typed, known) <= short_word ? 1 : max_edits)) return std::nullopt;
-  return edits;
+  if (!is_within(max_edits, typed, known)) return std::nullopt;
+  if (is_within(1, typed, known)) return typed == known ? 0 : 1;
+  if (differing_length(typed, known) <= short_word) return std::nullopt;
+  return max_edits;
 }
 
 // People mix the two generations of keys, as in mapred.job.reduces and mapreduce.reduce.tasks.
@@ -90,6 +82,10 @@ std::vector<Candidate> make_candidates() {
 }
 
 }  // namespace
+
+bool is_near(std::string_view typed, std::string_view word) {
+  return is_within(1, lower_case(typed), word);
+}
 
 std::optional<std::string_view> near_miss(std::string_view key) {
   static const std::vector<Candidate> candidates = make_candidates();

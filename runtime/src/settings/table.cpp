@@ -77,7 +77,7 @@ std::vector<Setting> make_table() {
   constexpr std::string_view no_nodes = "One machine has no nodes or racks; use --max-split.";
   constexpr std::string_view no_fields = "Select fields with cut or awk as a Streaming command.";
   constexpr std::string_view fixed_output =
-      "The output is always _SUCCESS and one text file named part-* for each task.";
+      "The output is always _SUCCESS and one numbered part, as text, for each task.";
 
   return {
       // Splits
@@ -208,6 +208,8 @@ std::vector<Setting> make_table() {
        only_zero, "", no_loss},
       {"mapreduce.reduce.failures.maxpercent", {"mapred.max.reduce.failures.percent"},
        only_zero, "", no_loss},
+      {"mapreduce.aggregate.max.num.unique.values", {"aggregate.max.num.unique.values"},
+       never, "", "UniqValueCount counts every value."},
 
       // Refused: other splits and other output
       {"mapreduce.input.fileinputformat.split.minsize.per.node", {"mapred.min.split.size.per.node"},

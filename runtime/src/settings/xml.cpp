@@ -11,6 +11,7 @@
 #include <utility>
 
 #include "settings/ascii.h"
+#include "settings/near_miss.h"
 #include "settings/xml_file.h"
 
 namespace splitmr {
@@ -119,7 +120,8 @@ class Reader {
       } else if (tag == "include" || tag == "property") {
         throw UsageError(file.at(child, fmt::format("<{}> is inside a <property>. Move it out.",
                                                     printable(child.name()))));
-      } else if (tag != "description" && tag != "source" && tag != "tag") {
+      } else if (is_near(tag, "name") || is_near(tag, "value") || is_near(tag, "final")) {
+        // Other elements pass in silence, since real files hold all kinds of notes.
         notice_unknown(file, child);
       }
     }

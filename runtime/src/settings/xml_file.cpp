@@ -76,7 +76,7 @@ XmlFile::XmlFile(std::string path, std::string bytes)
     : path_(std::move(path)), bytes_(std::move(bytes)) {
   // Once &amp; is replaced, it cannot be told from an entity that was left as it is.
   if (bytes_.find('&') != std::string::npos) {
-    parse(parse_options & ~pugi::parse_escapes);
+    parse(parse_options & ~(pugi::parse_escapes | pugi::parse_eol));
     refuse_entities();
   }
   parse(parse_options);
@@ -101,9 +101,12 @@ void XmlFile::refuse_entities() const {
   const pugi::xml_node culprit =
       document_.find_node([](pugi::xml_node node) { return !unknown_reference(node).empty(); });
   if (!culprit) return;
-  throw UsageError(at(culprit, fmt::format("splitmr does not expand the entity {}. Write its text "
-                                           "in its place, or &amp; for a plain &.",
-                                           in_quotes(unknown_reference(culprit)))));
+  const std::string_view entity = unknown_reference(culprit);
+  const auto within = culprit.type() == pugi::node_pcdata ? entity.data() - culprit.value() : 0;
+  throw UsageError(at(culprit.offset_debug() + within,
+                      fmt::format("splitmr does not expand the entity {}. Write its text in its "
+                                  "place, or &amp; for a plain &.",
+                                  in_quotes(entity))));
 }
 
 std::string XmlFile::at(pugi::xml_node node, std::string_view message) const {
