@@ -33,10 +33,10 @@ class Unpacker final : public Source {
 
       const std::size_t offered = flow_.in.size();
       const Step step = decoder_->step(flow_);
+      member_has_text_ |= flow_.out.size() < room;
       if (step == Step::damaged) throw_damaged();
       if (step == Step::over_memory) throw_over_memory();
       inside_member_ = step == Step::more;
-      member_has_text_ |= flow_.out.size() < room;
       if (inside_member_ && flow_.in.size() == offered && flow_.out.size() == room) {
         throw_cannot_unpack(path_,
                             fmt::format("it ends in the middle of its {} data", codec_name(codec_)),
