@@ -124,6 +124,7 @@ TEST(Settings, BadValuesAreRefusedUnderTheSpellingUsed) {
   EXPECT_EQ(refusal_of(keys::reduces, "100000"), "");
   EXPECT_EQ(refusal_of(keys::max_split, "-1"), "");
   EXPECT_TRUE(with(keys::recursive, " TRUE ").flag(keys::recursive));
+  EXPECT_LT(refusal_of(keys::reduces, std::string(100'000, 'x')).size(), 400);
   EXPECT_THROW(with(" ", "1"), UsageError);
 }
 

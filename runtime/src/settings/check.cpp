@@ -8,8 +8,8 @@
 #include <algorithm>
 #include <array>
 
-#include "settings/ascii.h"
 #include "settings/near_miss.h"
+#include "settings/value_text.h"
 
 namespace splitmr {
 namespace {
@@ -26,8 +26,7 @@ void refuse_unless_harmless(const Setting& setting, std::string_view name, std::
   throw UsageError(fmt::format(
       "{} is {}, which would change the result and which splitmr does not implement. {} Remove the "
       "setting{}.",
-      name, in_quotes(value), setting.meaning,
-      harmless.empty() ? "" : ", or set it to " + harmless));
+      name, excerpt(value), setting.meaning, harmless.empty() ? "" : ", or set it to " + harmless));
 }
 
 }  // namespace

@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "settings/ascii.h"
+#include "settings/value_text.h"
 
 namespace splitmr {
 

@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "settings/ascii.h"
+#include "settings/value_text.h"
 
 namespace splitmr {
 namespace {

@@ -8,7 +8,7 @@
 
 #include <utility>
 
-#include "settings/ascii.h"
+#include "settings/value_text.h"
 #include "settings/variables.h"
 #include "settings/xml.h"
 
@@ -33,7 +33,7 @@ const SettingType& type_of(std::string_view key) {
 }
 
 [[noreturn]] void refuse(std::string_view name, std::string_view value, const SettingType& type) {
-  throw UsageError(fmt::format("{} is {}, but takes {}.", name, in_quotes(value), type.describe()));
+  throw UsageError(fmt::format("{} is {}, but takes {}.", name, excerpt(value), type.describe()));
 }
 
 }  // namespace
@@ -79,7 +79,7 @@ std::string Settings::text(std::string_view key, std::string_view fallback) cons
   if (type.kind == SettingType::choice) {
     if (const auto name = type.choose(value->text)) return std::string(*name);
     throw UsageError(fmt::format("{} is {}, which splitmr does not have. Choose {}.", value->name(),
-                                 in_quotes(value->text), type.describe()));
+                                 excerpt(value->text), type.describe()));
   }
   if (type.kind == SettingType::separator && value->text.empty()) refuse(value->name(), "", type);
   return value->text;

@@ -21,7 +21,7 @@ std::optional<std::string_view> environment_variable(std::string_view form) {
   const bool replaces_empty = has_default && name.ends_with(':');
   if (replaces_empty) name.pop_back();
   const char* value = std::getenv(name.c_str());
-  if (value != nullptr && !(replaces_empty && *value == '\0')) return value;
+  if (value != nullptr && (*value != '\0' || !replaces_empty)) return value;
   if (has_default) return form.substr(dash + 1);
   return std::nullopt;
 }

@@ -10,8 +10,8 @@
 #include <filesystem>
 #include <utility>
 
-#include "settings/ascii.h"
 #include "settings/near_miss.h"
+#include "settings/value_text.h"
 #include "settings/xml_file.h"
 
 namespace splitmr {
@@ -68,7 +68,8 @@ class Reader {
       const File file = File::open(path);
       while (const std::size_t count = file.read(piece)) {
         bytes.append(piece, 0, count);
-        if ((total_bytes_ += count) > max_xml_size) break;
+        total_bytes_ += count;
+        if (total_bytes_ > max_xml_size) break;
       }
     } catch (const Error& error) {
       throw UsageError(error.what());
@@ -143,7 +144,7 @@ class Reader {
         element.attribute("xpointer") ||
         element.attribute("parse").value() == std::string_view("text")) {
       refuse(fmt::format("of {} is not supported. Give it the path of a whole, local XML file.",
-                         in_quotes(href)));
+                         excerpt(href)));
     }
     if (++includes_ > max_includes) {
       refuse(fmt::format("is past the limit of {} includes. Join the files.", max_includes));

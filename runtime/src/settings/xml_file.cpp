@@ -10,7 +10,7 @@
 #include <charconv>
 #include <utility>
 
-#include "settings/ascii.h"
+#include "settings/value_text.h"
 
 namespace splitmr {
 namespace {
@@ -106,7 +106,7 @@ void XmlFile::refuse_entities() const {
   throw UsageError(at(culprit.offset_debug() + within,
                       fmt::format("splitmr does not expand the entity {}. Write its text in its "
                                   "place, or &amp; for a plain &.",
-                                  in_quotes(entity))));
+                                  excerpt(entity))));
 }
 
 std::string XmlFile::at(pugi::xml_node node, std::string_view message) const {
