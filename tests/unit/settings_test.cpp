@@ -257,7 +257,9 @@ TEST_F(Xml, TheCommandLineBeatsLaterFilesWhichBeatEarlierOnes) {
   load(property("a", "first") + property("b", "first") + property("c", "${a} ${b}"), "1.xml");
   load(property("a", "second") + property("b", "second") + property("c", ""), "2.xml");
   std::map<std::string, std::string> seen;
-  for (const auto& [key, value, source] : settings.entries()) seen[key] = value + " < " + source;
+  for (const auto& [key, value, source] : settings.entries()) {
+    seen[key] = fmt::format("{} < {}", value, source);
+  }
   EXPECT_EQ(seen["a"], "typed < command line");
   EXPECT_EQ(seen["b"], "second < " + scratch.path("2.xml"));
   EXPECT_EQ(seen["c"], "typed second < " + scratch.path("1.xml"));
