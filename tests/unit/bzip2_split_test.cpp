@@ -192,10 +192,11 @@ TEST(Bzip2Chunk, AFlippedBitFailsOrLeavesTheTextAlone) {
 
 TEST(Bzip2Chunk, FailsOnOtherBytesBeforeOrAfterTheStreams) {
   const std::string stream = bzip2_stream({"text\n"});
+  const std::string interrupted = stream + "junk" + stream;
   std::string markers = "BZh9";
   for (int i = 0; i < 1000; ++i) markers += "1AY&SY";
-  for (const std::string& bytes : {std::string("plain text\n"), "x" + stream, stream + '\0',
-                                   stream + "junk" + stream, stream + markers}) {
+  for (const std::string& bytes :
+       {std::string("plain text\n"), "x" + stream, stream + '\0', interrupted, stream + markers}) {
     for (const std::size_t chunk_size : {1, 20, 10'000}) {
       EXPECT_EQ(text_in_chunks(bytes, chunk_size), std::nullopt);
     }

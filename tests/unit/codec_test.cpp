@@ -244,7 +244,8 @@ TEST(ReadAhead, ThrowsAfterTheBytesThatCameFirst) {
       read_ahead(decompress(Codec::gzip, trickle(pack(Codec::gzip, text) + "junk"), "in", ample));
   std::size_t size = 0;
   EXPECT_TRUE(fails_with("foreign bytes", [&] {
-    for (char buffer[1000]; const std::size_t count = source->read(buffer);) size += count;
+    char buffer[1000];
+    for (std::size_t count = 1; count > 0; size += count) count = source->read(buffer);
   }));
   EXPECT_EQ(size, text.size());
 }
