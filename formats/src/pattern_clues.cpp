@@ -4,6 +4,7 @@
 #include <re2/filtered_re2.h>
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <cstdint>
 #include <cstring>
@@ -31,29 +32,50 @@ bool starts_with_clue(const char* text, std::string_view clue) {
                     [](char a, char b) { return (a | case_bit) == (b | case_bit); });
 }
 
-// Nonzero in each of the sixteen places from `text` on that holds `wanted`.
-Bytes places_of(const char* text, char wanted) {
-  Bytes bytes;
-  std::memcpy(&bytes, text, sizeof bytes);
-  return (Bytes)((bytes | case_bit) == static_cast<char>(wanted | case_bit));
-}
+// Tests three bytes of a clue, its first, middle and last, at sixteen places at once.
+class Probe {
+ public:
+  explicit Probe(std::string_view clue)
+      : middle_at_(clue.size() / 2),
+        last_at_(clue.size() - 1),
+        first_(Bytes{} + clue.front()),
+        middle_(Bytes{} + clue[middle_at_]),
+        last_(Bytes{} + clue.back()) {}
+
+  // Nonzero at each place from `text` on where the clue may start.
+  Bytes operator()(const char* text) const {
+    const Bytes differences = (load(text) ^ first_) | (load(text + middle_at_) ^ middle_) |
+                              (load(text + last_at_) ^ last_);
+    return (Bytes)((differences & static_cast<char>(~case_bit)) == 0);
+  }
+
+ private:
+  static Bytes load(const char* text) {
+    Bytes bytes;
+    std::memcpy(&bytes, text, sizeof bytes);
+    return bytes;
+  }
+
+  size_t middle_at_, last_at_;
+  Bytes first_, middle_, last_;
+};
 
 size_t find_clue(std::string_view text, size_t at, std::string_view clue) {
   static_assert(std::endian::native == std::endian::little);
-  const size_t middle = clue.size() / 2;
+  const Probe probe(clue);
   const size_t last = clue.size() - 1;
-  for (; at + last + sizeof(Bytes) <= text.size(); at += sizeof(Bytes)) {
+  for (; at + last + 64 <= text.size(); at += 64) {
     const char* here = &text[at];
-    const Bytes likely = places_of(here, clue[0]) & places_of(here + middle, clue[middle]) &
-                         places_of(here + last, clue[last]);
-    uint64_t halves[2];
-    std::memcpy(halves, &likely, sizeof halves);
-    if ((halves[0] | halves[1]) == 0) continue;
-    for (size_t half = 0; half < 2; ++half) {
-      for (uint64_t bits = halves[half] & 0x0101010101010101; bits != 0; bits &= bits - 1) {
-        const size_t place = half * 8 + std::countr_zero(bits) / 8;
-        if (starts_with_clue(here + place, clue)) return at + place;
+    const std::array likely = {probe(here), probe(here + 16), probe(here + 32), probe(here + 48)};
+    const auto any =
+        std::bit_cast<std::array<uint64_t, 2>>(likely[0] | likely[1] | likely[2] | likely[3]);
+    if ((any[0] | any[1]) == 0) continue;
+    for (const uint64_t eight : std::bit_cast<std::array<uint64_t, 8>>(likely)) {
+      for (uint64_t bits = eight & 0x0101010101010101; bits != 0; bits &= bits - 1) {
+        const char* place = here + std::countr_zero(bits) / 8;
+        if (starts_with_clue(place, clue)) return place - text.data();
       }
+      here += 8;
     }
   }
   for (; at + last < text.size(); ++at) {
@@ -70,6 +92,11 @@ std::string clue_in(std::string_view atom) {
     if (end - start > best.size()) best = atom.substr(start, end - start);
   }
   return std::string(best.substr(0, longest_clue));
+}
+
+// A guess that needs no knowledge of the text: long is rare, and so is punctuation.
+size_t rarity(std::string_view clue) {
+  return 2 * clue.size() + (clue.find_first_of("!#$%&()*+,-./:;<=>?@[]^_{|}~") != npos ? 1 : 0);
 }
 
 }  // namespace
@@ -90,22 +117,25 @@ std::vector<std::string> clues_of(const RE2& regex) {
   };
   if (atoms.size() > most_atoms || might_match()) return {};
 
-  // Spare as many atoms as cannot make a match together, the short and so common ones first.
+  // Spare as many atoms as cannot make a match together, the common ones first.
   // Every match must then hold one of the others.
   for (std::string& atom : atoms) atom = clue_in(atom);
   std::vector<int> order(atoms.size());
   std::iota(order.begin(), order.end(), 0);
-  std::sort(order.begin(), order.end(), [&](int a, int b) {
-    return std::pair(atoms[a].size(), atoms[a]) < std::pair(atoms[b].size(), atoms[b]);
-  });
+  std::stable_sort(order.begin(), order.end(),
+                   [&](int a, int b) { return rarity(atoms[a]) < rarity(atoms[b]); });
   std::vector<std::string> clues;
   for (const int atom : order) {
     spared.push_back(atom);
     if (!might_match()) continue;
     spared.pop_back();
+    const auto covers = [&](const std::string& clue) { return atoms[atom].find(clue) != npos; };
+    if (std::any_of(clues.begin(), clues.end(), covers)) continue;
     if (atoms[atom].empty() || clues.size() == most_clues) return {};
     clues.push_back(atoms[atom]);
   }
+  // Several single characters, such as the ten digits, are in nearly every line.
+  if (clues.size() > 3 && clues[3].size() == 1) return {};
   return clues;
 }
 

@@ -45,9 +45,28 @@ std::string unescape(std::string_view escaped) {
   return text;
 }
 
+// A valid pattern, rewritten to find the same matches without two of RE2's weaknesses.
+std::string rewritten(const std::string& pattern) {
+  static const RE2 token(R"((?s)(\\Q.*?(?:\\E|$)|\\.|\[\^?\]?(?:\[:\^?\w+:\]|\\.|[^\]])*\]|.))");
+  std::string result;
+  size_t tokens = 0;
+  re2::StringPiece rest(pattern);
+  for (std::string part; RE2::Consume(&rest, token, &part); ++tokens) {
+    // RE2 merges alternatives of one character each, and loses the A of `[a-z]|[aA]` as it does
+    // so. An empty group keeps them apart.
+    if (part == "|") part = "(?:)|";
+    // `[0-9]*` starts a search at every byte, only to find empty matches that nobody wants.
+    if (part == "*" && tokens == 1 && rest.empty() && !result.starts_with("\\Q")) part = "+";
+    result += part;
+  }
+  return result;
+}
+
 std::string source_of(std::string_view pattern, PatternOptions options, Regex::Scope scope) {
   std::string source = escape(pattern).value_or(std::string(pattern));
   if (options.is_literal) source = RE2::QuoteMeta(source);
+  // A bad pattern stays as it is, since the message quotes it.
+  if (RE2(source, RE2::Quiet).ok()) source = rewritten(source);
   return scope == Regex::Scope::lines ? "(?m)" + source : source;
 }
 

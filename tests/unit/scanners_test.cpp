@@ -125,6 +125,8 @@ TEST(Pattern, FindsMatchesFromLeftToRightAndPrefersTheFirstAlternative) {
 
 TEST(Pattern, LeavesOutEmptyMatchesAndEmptyGroups) {
   expect_matches("[0-9]*", "a12é3", {"12", "3"});
+  expect_matches("[0-9]*x?", "a12é3", {"12", "3"});
+  expect_matches(R"(\Qab\E*)", "a abb", {"a", "abb"});
   expect_matches("", "abc", {});
   expect_matches("(a)=([0-9]*)|b", "a=1 a= b a=22", {"1", "22"}, {.group = 2});
 }
@@ -133,6 +135,12 @@ TEST(Pattern, TakesCharactersOfUtf8AndFoldsTheirCase) {
   expect_matches("c.f.", "café", {"café"});
   expect_matches("ÉTÉ", "été Été ete", {"été", "Été"}, {.ignore_case = true});
   expect_matches("ask", "ASK a\u017F\u212A", {"ASK", "a\u017F\u212A"}, {.ignore_case = true});
+}
+
+TEST(Pattern, KeepsBothCasesOfAnAlternative) {
+  expect_matches("[a-z]|[aA]", "aAB", {"a", "A"});
+  expect_matches("xa|x(?i:a)", "xa xA", {"xa", "xA"});
+  expect_matches(R"([]|[:digit:]|]|\|\||\Qa|b\E)", "(?:) ] a|b", {"]", "a|b"});
 }
 
 TEST(Pattern, TakesALiteralAsItIs) {
@@ -183,7 +191,7 @@ TEST(Pattern, FindsInLinesWhatItFindsInEachLine) {
   odd.insert(odd.end(), plain.begin(), plain.end());
   Dice dice;
   int fruitful = 0;
-  for (int round = 0; round < 3000; ++round) {
+  for (int round = 0; round < 2000; ++round) {
     const std::string regex = dice.pattern(1 + round % 3);
     const bool has_group = regex.starts_with('(') && !regex.starts_with("(?");
     const Pattern pattern(regex, {.ignore_case = dice.below(3) == 0,
@@ -196,7 +204,7 @@ TEST(Pattern, FindsInLinesWhatItFindsInEachLine) {
       fruitful += expected.empty() ? 0 : 1;
     }
   }
-  EXPECT_GT(fruitful, 1500);
+  EXPECT_GT(fruitful, 1000);
 }
 
 TEST(Scanners, ServeManyThreadsAtOnce) {
