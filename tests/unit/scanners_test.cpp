@@ -82,7 +82,7 @@ class Dice {
                                   "[aé]"};
     static const Strings repeats = {"*", "+", "?", "*?", "+?", "??", "{2}", "{0,2}", ""};
     if (depth == 0) return one_of(atoms);
-    const std::string first = pattern(depth - 1);
+    std::string first = pattern(depth - 1);
     switch (below(6)) {
       case 0:
         return first;
