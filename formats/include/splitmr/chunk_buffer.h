@@ -6,6 +6,7 @@
 #include <splitmr/plan.h>
 #include <splitmr/source.h>
 
+#include <atomic>
 #include <memory>
 #include <string_view>
 
@@ -18,8 +19,8 @@ struct ReadContext {
   std::size_t max_record = 1 << 30;
   bool read_ahead = false;  // unpack on a second thread
 
-  std::uint64_t overlong_lines = 0;  // skipped for line.maxlength
-  std::uint64_t packed_bytes = 0;    // read so far of files that cannot be entered in the middle
+  std::uint64_t overlong_lines = 0;           // skipped for line.maxlength
+  std::atomic<std::uint64_t> bytes_read = 0;  // from files as they are stored, for progress
 
   Pages buffer;
   File file;

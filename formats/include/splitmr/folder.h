@@ -1,0 +1,37 @@
+// Names in the file system: what a folder holds, and what a path leads to.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace splitmr {
+
+struct FileStatus {
+  enum class Kind { file, folder, link, other };
+
+  Kind kind = Kind::other;
+  std::uint64_t size = 0;
+  std::uint64_t device = 0;
+  std::uint64_t inode = 0;
+
+  bool is_same_file(const FileStatus& other) const {
+    return device == other.device && inode == other.inode;
+  }
+};
+
+// Nothing if the path leads nowhere, as a dangling link does. Other failures throw.
+std::optional<FileStatus> status_of(const std::string& path);
+// The same, but of a final link itself.
+std::optional<FileStatus> link_status_of(const std::string& path);
+FileStatus status_of(int descriptor, const std::string& name);
+
+// In no order, and without . and ..
+std::vector<std::string> names_in(const std::string& folder);
+
+// "in/a" from "in" or "in/"; "a" from "".
+std::string join_path(std::string_view folder, std::string_view name);
+
+}  // namespace splitmr

@@ -1,0 +1,83 @@
+// A job as a command: its options, and running it as a program should. splitmr::main() and the
+// subcommands of splitmr are built from these.
+#pragma once
+
+#include <splitmr/program.h>
+
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+namespace splitmr {
+
+using Arguments = std::vector<std::string>;
+
+struct Option {
+  std::string name;        // "threads"; "recursive,r" also has a short form; ",D" has only that
+  std::string value_name;  // "N"; empty for a switch
+  std::string help;
+  std::function<void(const std::string& value)> apply;
+};
+
+// An Option::apply for a switch.
+std::function<void(const std::string&)> turn_on(bool& flag);
+
+struct Help {
+  std::string usage;  // "splitmr wordcount [options] INPUT... OUTPUT"
+  std::string about;
+  std::string examples;  // one to a line
+};
+
+// Thrown once --help or --version has been printed. It is no failure.
+struct HelpShown {};
+
+class CommandLine {
+ public:
+  explicit CommandLine(Help help) : help_(std::move(help)) {}
+
+  void add(std::string heading, std::vector<Option> options);
+
+  // Applies the options in the order given, and returns the other arguments. Throws a UsageError
+  // if there are fewer than `least` of those.
+  Arguments parse(const Arguments& arguments, std::size_t least) const;
+
+ private:
+  Help help_;
+  std::vector<std::pair<std::string, std::vector<Option>>> groups_;
+};
+
+std::string_view version();
+
+// A job that is ready to run, and the ways in which the user asked to see it.
+struct Command {
+  std::string name;  // "wordcount"
+  std::unique_ptr<Program> program;
+  JobSpec spec;
+  bool json = false;
+  bool quiet = false;
+  // Notices for the summary that only the job can give.
+  std::function<std::vector<std::string>(const JobResult&)> remark;
+};
+
+// -D and -conf, and the options that decide what is read and how it is split.
+void add_input_options(CommandLine& line, JobSpec& spec);
+// Those, and the options for running a job and seeing it.
+void add_job_options(CommandLine& line, Command& command);
+
+// Parses `[options] INPUT... OUTPUT`, and returns the `extra` arguments that follow those. If
+// command.spec.output is set already, there is no OUTPUT.
+Arguments parse_job(const CommandLine& line, const Arguments& arguments, Command& command,
+                    std::size_t extra = 0);
+
+// Runs the job with a progress bar, and prints its summary or JSON. On Ctrl-C, SIGTERM or SIGHUP it
+// removes what the job has made, then lets the signal end the process.
+void execute(Command& command);
+
+// The body of main(): calls `run` with the arguments, prints any error, and returns the status.
+int guarded_main(int argc, char** argv, const std::function<int(const Arguments&)>& run);
+
+// splitmr::main(), once the job's types are out of the way.
+int program_main(int argc, char** argv, std::unique_ptr<Program> program, JobSpec defaults);
+
+}  // namespace splitmr

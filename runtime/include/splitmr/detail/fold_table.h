@@ -1,0 +1,243 @@
+// A hash table that folds each emitted value into its key's total, so that "the" is sorted once and
+// not a million times. One thread keeps one table from task to task.
+//
+// The table is far larger than the cache, so add() only hashes, prefetches and queues; by the time
+// the queue is drained, its slots have arrived. Keys of up to 16 bytes live in the slot and compare
+// as two integers. Longer ones live in an arena. bench/micro.cpp measures it.
+#pragma once
+
+#include <splitmr/pages.h>
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cstdint>
+#include <cstring>
+#include <functional>
+#include <span>
+#include <string_view>
+#include <utility>
+
+namespace splitmr::detail {
+
+template <class Value, class Fold>
+class FoldTable {
+ public:
+  using Sink = std::function<void(std::string_view key, const Value& total)>;
+
+  // When `memory` is used up, every total goes to `sink`, in no order, and the table starts again.
+  FoldTable(std::size_t memory, Sink sink)
+      : sink_(std::move(sink)),
+        max_slots_(std::bit_floor(std::max<std::size_t>(memory * 3 / 4 / sizeof(Slot), 4))),
+        arena_size_(memory - std::min(memory, max_slots_ * sizeof(Slot))) {
+    resize(first_capacity);
+  }
+
+  // A key inside this memory is loaded whole, even if that reads past its end.
+  void set_readable(std::string_view memory) {
+    readable_start_ = reinterpret_cast<std::uintptr_t>(memory.data());
+    readable_keys_ = memory.size() < inline_size ? 0 : memory.size() - inline_size + 1;
+  }
+
+  [[gnu::always_inline]] void add(std::string_view key, Value value) {
+    if (key.size() > inline_size) [[unlikely]] {
+      add_long(key, value);
+      return;
+    }
+    Pair text;
+    if (reinterpret_cast<std::uintptr_t>(key.data()) - readable_start_ < readable_keys_)
+        [[likely]] {
+      const Pair mask = load(&ones_then_zeros[inline_size - key.size()]);
+      text = load(key.data());
+      text = {text.head & mask.head, text.tail & mask.tail};
+    } else {
+      text = load_carefully(key);
+    }
+    const std::uint64_t tag = make_tag(mix(text, key.size()), key.size());
+    __builtin_prefetch(slots_ + home(tag));
+    const std::size_t count = short_count_++;
+    short_queue_[count] = {text, tag, value};
+    if (count + 1 == short_queue_.size()) drain_short();
+  }
+
+  // Gives every total to the sink.
+  void flush() {
+    drain_short();
+    drain_long();
+    const bool was_sparse = used_ < capacity_ / 16;
+    empty_into_sink();
+    // Under --classic each task flushes, and a tiny one must not pay for a large one's table.
+    if (was_sparse && capacity_ > first_capacity) resize(first_capacity);
+  }
+
+ private:
+  static constexpr std::size_t inline_size = 16;
+  static constexpr std::size_t first_capacity = 1 << 10;
+  static constexpr std::size_t large_capacity = 1 << 20;
+  static constexpr std::size_t max_staged_key = 1 << 10;
+  static constexpr std::array<signed char, 2 * inline_size> ones_then_zeros = {
+      -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1};
+
+  struct Pair {
+    std::uint64_t head;
+    std::uint64_t tail;
+  };
+
+  struct Slot {
+    Pair text;          // a short key, padded with zeros; or a long one's offset, in `head`
+    std::uint64_t tag;  // 32 bits of hash, then the length plus one; 0 if the slot is empty
+    Value value;
+
+    std::size_t length() const { return static_cast<std::uint32_t>(tag) - 1; }
+  };
+
+  static Pair load(const void* bytes) {
+    Pair pair;
+    std::memcpy(&pair.head, bytes, 8);
+    std::memcpy(&pair.tail, static_cast<const char*>(bytes) + 8, 8);
+    return pair;
+  }
+
+  [[gnu::noinline]] static Pair load_carefully(std::string_view key) {
+    std::array<char, inline_size> padded{};
+    std::ranges::copy(key, padded.data());
+    return load(padded.data());
+  }
+
+  static std::uint64_t mix(Pair text, std::uint64_t seed) {
+    const auto product = static_cast<__uint128_t>(text.head ^ 0xA0761D6478BD642F) *
+                         ((text.tail ^ 0xE7037ED1A0B428DB) + seed);
+    return static_cast<std::uint64_t>(product) ^ static_cast<std::uint64_t>(product >> 64);
+  }
+
+  static std::uint64_t make_tag(std::uint64_t hash, std::size_t length) {
+    return hash << 32 | (length + 1);
+  }
+
+  std::size_t home(std::uint64_t tag) const { return (tag >> 32) * capacity_ >> 32; }
+
+  // Folds `queued` into the slot that `is_same` accepts. Else returns the empty slot for it.
+  template <class IsSame>
+  [[gnu::always_inline]] Slot* fold_or_find_room(const Slot& queued, IsSame is_same) {
+    for (std::size_t i = home(queued.tag);; i = (i + 1) & (capacity_ - 1)) {
+      Slot& slot = slots_[i];
+      if (is_same(slot)) [[likely]] {
+        slot.value = Fold()(slot.value, queued.value);
+        return nullptr;
+      }
+      if (slot.tag == 0) return &slot;
+    }
+  }
+
+  [[gnu::noinline]] void drain_short() {
+    for (const Slot& queued : std::span(short_queue_).first(std::exchange(short_count_, 0))) {
+      Slot* room = fold_or_find_room(queued, [&](const Slot& slot) {
+        return ((slot.text.head ^ queued.text.head) | (slot.text.tail ^ queued.text.tail) |
+                (slot.tag ^ queued.tag)) == 0;
+      });
+      if (room == nullptr) continue;
+      *room = queued;
+      if (++used_ == limit_) make_room();
+    }
+  }
+
+  // The key is copied, since it may be a temporary.
+  [[gnu::noinline]] void add_long(std::string_view key, Value value) {
+    std::uint64_t hash = key.size();
+    for (std::size_t i = 0; i + inline_size < key.size(); i += inline_size) {
+      hash += mix(load(&key[i]), hash);
+    }
+    hash += mix(load(&key[key.size() - inline_size]), hash);
+    const Slot queued{{staged_, 0}, make_tag(hash, key.size()), value};
+    if (key.size() > max_staged_key) return fold_long(queued, key);
+    __builtin_prefetch(slots_ + home(queued.tag));
+    std::memcpy(&staging_[staged_], key.data(), key.size());
+    staged_ += key.size();
+    long_queue_[long_count_++] = queued;
+    if (long_count_ == long_queue_.size() || staged_ + max_staged_key > staging_.size())
+      drain_long();
+  }
+
+  void drain_long() {
+    const auto queue = std::span(long_queue_).first(std::exchange(long_count_, 0));
+    for (const Slot& queued : queue) {
+      const Slot& slot = slots_[home(queued.tag)];
+      __builtin_prefetch(arena_.data() + (slot.tag == queued.tag ? slot.text.head : 0));
+    }
+    for (const Slot& queued : queue)
+      fold_long(queued, {&staging_[queued.text.head], queued.length()});
+    staged_ = 0;
+  }
+
+  void fold_long(const Slot& queued, std::string_view key) {
+    if (key.size() > arena_size_) return sink_(key, queued.value);
+    if (key.size() > arena_size_ - arena_used_) empty_into_sink();
+    Slot* room = fold_or_find_room(
+        queued, [&](const Slot& slot) { return slot.tag == queued.tag && key_of(slot) == key; });
+    if (room == nullptr) return;
+    if (arena_.data() == nullptr) arena_.resize(arena_size_);
+    std::memcpy(arena_.data() + arena_used_, key.data(), key.size());
+    *room = {{arena_used_, 0}, queued.tag, queued.value};
+    arena_used_ += key.size();
+    if (++used_ == limit_) make_room();
+  }
+
+  std::string_view key_of(const Slot& slot) const {
+    return {slot.length() > inline_size ? arena_.data() + slot.text.head
+                                        : reinterpret_cast<const char*>(&slot.text),
+            slot.length()};
+  }
+
+  [[gnu::noinline]] void make_room() {
+    if (capacity_ == max_slots_) return empty_into_sink();
+    resize(capacity_ * (capacity_ < large_capacity ? 4 : 2));
+  }
+
+  void resize(std::size_t capacity) {
+    const std::span<Slot> old(slots_, capacity_);
+    capacity_ = std::min(capacity, max_slots_);
+    const Pages old_memory = std::exchange(memory_, Pages(capacity_ * sizeof(Slot)));
+    slots_ = memory_.as<Slot>();
+    // Growing early, while it is cheap, leaves the most common keys in their home slots.
+    limit_ = capacity_ < std::min(large_capacity, max_slots_) ? capacity_ / 2 : capacity_ / 4 * 3;
+    for (const Slot& slot : old) {
+      if (slot.tag != 0) *fold_or_find_room(slot, [](const Slot&) { return false; }) = slot;
+    }
+  }
+
+  void empty_into_sink() {
+    for (std::size_t i = 0; used_ > 0; ++i) {
+      const Slot& ahead = slots_[(i + 32) & (capacity_ - 1)];
+      const bool is_long = static_cast<std::uint32_t>(ahead.tag) > inline_size + 1;
+      __builtin_prefetch(arena_.data() + (is_long ? ahead.text.head : 0));
+      if (slots_[i].tag == 0) continue;
+      sink_(key_of(slots_[i]), slots_[i].value);
+      slots_[i].tag = 0;
+      --used_;
+    }
+    arena_used_ = 0;
+  }
+
+  Sink sink_;
+  std::size_t max_slots_;
+  std::size_t arena_size_;
+
+  Pages memory_;
+  Slot* slots_ = nullptr;
+  std::size_t capacity_ = 0;
+  std::size_t used_ = 0;
+  std::size_t limit_ = 0;
+  Pages arena_;
+  std::size_t arena_used_ = 0;
+
+  std::uintptr_t readable_start_ = 0;
+  std::size_t readable_keys_ = 0;
+  std::size_t short_count_ = 0;
+  std::size_t long_count_ = 0;
+  std::size_t staged_ = 0;
+  std::array<Slot, 256> short_queue_;
+  std::array<Slot, 64> long_queue_;
+  std::array<char, 4 * max_staged_key> staging_;
+};
+
+}  // namespace splitmr::detail

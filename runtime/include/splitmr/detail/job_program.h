@@ -1,0 +1,119 @@
+// A job's struct as a Program. The loops are here, in a header, so that the job's own functions
+// are inlined into them.
+#pragma once
+
+#include <splitmr/detail/groups.h>
+#include <splitmr/emitter.h>
+
+namespace splitmr::detail {
+
+// With no reduce(), every record is written as it is.
+template <class Job>
+void reduce_group([[maybe_unused]] Job& job, [[maybe_unused]] const typename Job::Key& key,
+                  Values<Job>& values, Output& out) {
+  if constexpr (Reduces<Job>) {
+    job.reduce(key, values, out);
+  } else {
+    for (const auto& value : values) out.write(values.key(), value);
+  }
+}
+
+template <class Job>
+class JobMapper final : public Mapper {
+ public:
+  JobMapper(const Job& job, const MapContext& context)
+      : prototype_(job), job_(job), out_(*job_, context, Stage::map_output) {}
+
+  void map(MapInput& input) override {
+    Job& job = job_.emplace(prototype_);
+    if constexpr (SetsUp<Job>) job.setup(out_.task());
+    out_.start_task();
+    if (!map_blocks(job, input)) {
+      for (Record record; input.next(record);) {
+        out_.set_readable(input.surroundings());
+        job.map(std::as_const(record), out_);
+      }
+    }
+    out_.set_readable({});
+    if constexpr (CleansUpMap<Job>) job.cleanup(out_);
+    out_.finish_task();
+  }
+
+  void flush() override { out_.flush(); }
+
+ private:
+  bool map_blocks([[maybe_unused]] Job& job, [[maybe_unused]] MapInput& input) {
+    if constexpr (MapsBlocks<Job>) {
+      if (!input.has_blocks()) return false;
+      for (std::string_view lines; input.next_block(lines);) {
+        out_.set_readable(input.surroundings());
+        job.map_block(std::as_const(lines), out_);
+      }
+    }
+    return MapsBlocks<Job>;
+  }
+
+  const Job& prototype_;
+  std::optional<Job> job_;  // Each task has its own copy. The latest partitions what is flushed.
+  Emitter<Job> out_;
+};
+
+template <class Job>
+class JobProgram final : public Program {
+  static_assert(check_job<Job>());
+
+ public:
+  explicit JobProgram(Job job) : job_(std::move(job)) {}
+
+  Traits traits() const override {
+    constexpr bool is_map_const =
+        Maps<Job, const Job> && (!HasMapBlock<Job> || MapsBlocks<Job, const Job>);
+    constexpr bool is_reduce_const = !HasReduce<Job> || Reduces<Job, const Job>;
+    return {.can_slice_map = is_map_const && !SetsUp<Job> && !CleansUpMap<Job>,
+            .can_slice_reduce = is_reduce_const && !SetsUp<Job> && !CleansUpReduce<Job>,
+            .maps_blocks = HasMapBlock<Job>,
+            .folds = HasFold<Job>,
+            .combines = HasCombine<Job>,
+            .needs_input_order = !HasFold<Job> && !std::is_same_v<typename Job::Value, Nothing>,
+            .partitions_by_range = PartitionsByRange<Job>,
+            .needs_whole_groups = HasReduce<Job> || HasFold<Job> || HasCombine<Job>};
+  }
+
+  std::unique_ptr<Mapper> make_mapper(const MapContext& context) const override {
+    return std::make_unique<JobMapper<Job>>(job_, context);
+  }
+
+  void combine([[maybe_unused]] Task& task, [[maybe_unused]] SortedRecords& records,
+               [[maybe_unused]] Collector& collector) const override {
+    if constexpr (Combines<Job>) {
+      Job job = job_;
+      if constexpr (SetsUp<Job>) job.setup(task);
+      Emitter<Job> out(job, {task, &collector}, Stage::combine_output);
+      for (Groups<Job, false> groups(records, task); groups.next_group();) {
+        job.combine(groups.group_key(), static_cast<Values<Job>&>(groups), out);
+      }
+    }
+  }
+
+  void reduce(SortedRecords& records, Output& out) const override {
+    Job job = job_;
+    if constexpr (SetsUp<Job>) job.setup(out.task());
+    Groups<Job, true> groups(records, out.task());
+    while (groups.next_group()) reduce_group(job, groups.group_key(), groups, out);
+    if constexpr (CleansUpReduce<Job>) job.cleanup(out);
+    out.task().counters[Counter::reduce_input_groups] += groups.groups();
+    // How many totals a key has depends on the threads, unless each task sends its own.
+    out.task().counters[Counter::reduce_input_records] +=
+        out.task().job->is_classic ? groups.records() : groups.values();
+  }
+
+  std::string_view group_of(std::string_view key) const override {
+    if constexpr (HasGroupBy<Job>) key = group_bytes<Job>(key);
+    return key;
+  }
+
+ private:
+  Job job_;
+};
+
+}  // namespace splitmr::detail

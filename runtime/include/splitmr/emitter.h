@@ -1,0 +1,124 @@
+// Where a map writes. This is one of the two edges at which the engine knows a job's types.
+#pragma once
+
+#include <splitmr/detail/fold_table.h>
+#include <splitmr/detail/job_traits.h>
+#include <splitmr/detail/sort_bytes.h>
+#include <splitmr/program.h>
+
+#include <functional>
+#include <variant>
+
+namespace splitmr {
+
+template <class Job>
+class Emitter : public TaskHandle {
+  using Key = typename Job::Key;
+  using Value = typename Job::Value;
+  using KeyArgument = detail::Argument<Key>;
+  using ValueArgument = detail::Argument<Value>;
+
+ public:
+  // Copies both before it returns, so they may be temporaries.
+  [[gnu::always_inline]] void emit(KeyArgument key, ValueArgument value = {}) {
+    ++records_;
+    bytes_ += detail::writable_size(key) + detail::writable_size(value);
+    if (is_watched_ && !watch(key, value)) [[unlikely]]
+      return;
+    if constexpr (detail::HasFold<Job>) {
+      table_.add(detail::encode(key, key_bytes_, true), value);
+    } else {
+      collect(key, detail::encode(key, key_bytes_, true), value);
+    }
+  }
+
+  // The rest is for the engine.
+
+  using Receiver = std::function<void(KeyArgument, ValueArgument)>;
+
+  // Records go to `receiver` if there is one, else to the context's part or shuffle.
+  Emitter(const Job& job, const MapContext& context, Stage stage, Receiver receiver = nullptr)
+      : TaskHandle(context.task),
+        job_(job),
+        context_(context),
+        stage_(stage),
+        receiver_(std::move(receiver)),
+        table_(make_table()) {
+    start_task();
+  }
+  Emitter(const Emitter&) = delete;
+  Emitter& operator=(const Emitter&) = delete;
+  ~Emitter() = default;
+
+  void start_task() { is_watched_ = context_.shuffle == nullptr || task().shows(stage_); }
+
+  void set_readable([[maybe_unused]] std::string_view memory) {
+    if constexpr (detail::HasFold<Job>) table_.set_readable(memory);
+  }
+
+  void finish_task() {
+    set_readable({});
+    task().counters[Counter::map_output_records] += std::exchange(records_, 0);
+    task().counters[Counter::map_output_bytes] += std::exchange(bytes_, 0);
+  }
+
+  void flush() {
+    if constexpr (detail::HasFold<Job>) table_.flush();
+  }
+
+ private:
+  struct Fold {
+    Value operator()(const Value& a, const Value& b) const { return Job::fold(a, b); }
+  };
+  using Table =
+      std::conditional_t<detail::HasFold<Job>, detail::FoldTable<Value, Fold>, std::monostate>;
+
+  Table make_table() {
+    if constexpr (detail::HasFold<Job>) {
+      return Table(context_.fold_memory, [this](std::string_view bytes, const Value& total) {
+        std::remove_cvref_t<KeyArgument> key;
+        detail::decode(bytes, key, key_fields_);
+        if (task().shows(Stage::combine_output)) show(Stage::combine_output, key, total);
+        collect(key, bytes, total);
+      });
+    } else {
+      return {};
+    }
+  }
+
+  void collect(KeyArgument key, std::string_view key_bytes, ValueArgument value) {
+    context_.shuffle->collect(detail::partition_of(job_, key, task().job->reduces), key_bytes,
+                              detail::encode(value, value_bytes_, false));
+  }
+
+  // Everything rare, kept out of the map's loop. Returns whether the record is to be shuffled.
+  [[gnu::noinline]] bool watch(KeyArgument key, ValueArgument value) {
+    if (task().shows(stage_)) show(stage_, key, value);
+    if (receiver_) {
+      receiver_(key, value);
+    } else if (context_.part != nullptr) {
+      context_.part->write(key, value);
+    }
+    return context_.shuffle != nullptr;
+  }
+
+  void show(Stage stage, KeyArgument key, ValueArgument value) {
+    const std::uint32_t reduces = task().job->reduces;
+    task().show({stage, detail::text_of(key), detail::text_of(value),
+                 reduces == 0 ? 0 : detail::partition_of(job_, key, reduces)});
+  }
+
+  const Job& job_;
+  MapContext context_;
+  Stage stage_;
+  Receiver receiver_;
+  bool is_watched_ = false;
+  std::int64_t records_ = 0;
+  std::int64_t bytes_ = 0;
+  std::string key_bytes_;
+  std::string value_bytes_;
+  std::string key_fields_;
+  Table table_;
+};
+
+}  // namespace splitmr

@@ -1,0 +1,102 @@
+// A job as the engine sees it: functions over bytes. splitmr::run() makes a Program of a job's
+// struct, and a Streaming job is another. Most users never need this file.
+#pragma once
+
+#include <splitmr/error.h>
+#include <splitmr/output.h>
+#include <splitmr/record_reader.h>
+
+#include <memory>
+
+namespace splitmr {
+
+// A record in the shuffle. Records are ordered by the bytes of `key`, then by input order.
+struct Shuffled {
+  std::string_view key;
+  std::string_view value;
+};
+
+// The way into the shuffle. It copies what it is given.
+class Collector {
+ public:
+  virtual ~Collector() = default;
+  virtual void collect(std::uint32_t partition, std::string_view key, std::string_view value) = 0;
+};
+
+// The way out.
+class SortedRecords {
+ public:
+  virtual ~SortedRecords() = default;
+  // Null after the last. The record lasts until the next call.
+  virtual const Shuffled* next() = 0;
+};
+
+// The records of one map task, or of one slice of it.
+class MapInput {
+ public:
+  virtual ~MapInput() = default;
+  virtual bool next(Record& record) = 0;
+  // Whether next_block() may be used in place of next().
+  virtual bool has_blocks() const = 0;
+  virtual bool next_block(std::string_view& lines) = 0;
+  // Memory around the latest record that is safe to read.
+  virtual std::string_view surroundings() const = 0;
+};
+
+// What one thread's Mapper works with. The engine rewrites `task` for each task or slice.
+struct MapContext {
+  Task& task;
+  Collector* shuffle = nullptr;  // if there are reduces
+  Output* part = nullptr;        // if there are none
+  std::size_t fold_memory = 0;
+  std::size_t max_record = 0;
+};
+
+// Runs one thread's map tasks, one after another.
+class Mapper {
+ public:
+  virtual ~Mapper() = default;
+  // Adds to MAP_OUTPUT_RECORDS and MAP_OUTPUT_BYTES.
+  virtual void map(MapInput& input) = 0;
+  // Collects any folded records that it has kept from earlier calls to map().
+  virtual void flush() {}
+};
+
+// A failure that another attempt at the task might not meet.
+class AttemptFailed : public Error {
+ public:
+  using Error::Error;
+};
+
+// Threads share one Program.
+class Program {
+ public:
+  struct Traits {
+    bool can_slice_map = false;     // map keeps nothing from record to record
+    bool can_slice_reduce = false;  // reduce keeps nothing from group to group
+    bool maps_blocks = false;       // so it cannot tell a record's offset
+    bool folds = false;
+    bool combines = false;
+    bool needs_input_order = true;  // among records with equal keys
+    bool partitions_by_range = false;
+    bool needs_whole_groups = true;  // else a range may end inside a run of equal keys
+    // Tasks run child processes, may be retried, and write parts named part-NNNNN.
+    bool is_streaming = false;
+  };
+
+  virtual ~Program() = default;
+
+  virtual Traits traits() const = 0;
+  virtual std::unique_ptr<Mapper> make_mapper(const MapContext& context) const = 0;
+  // If traits().combines: given part of one map's output, sorted. It may change keys.
+  virtual void combine(Task& /*task*/, SortedRecords& /*records*/, Collector& /*out*/) const {}
+  // Adds to REDUCE_INPUT_GROUPS and REDUCE_INPUT_RECORDS.
+  virtual void reduce(SortedRecords& records, Output& out) const = 0;
+  // The start of `key` that all keys of its group share. `key` may be cut short.
+  virtual std::string_view group_of(std::string_view key) const { return key; }
+};
+
+// Runs a job. Throws an Error if it fails, leaving no output.
+JobResult run_program(const Program& program, const JobSpec& spec);
+
+}  // namespace splitmr

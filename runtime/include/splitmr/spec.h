@@ -1,0 +1,94 @@
+// What to run a job on, and what came of it.
+#pragma once
+
+#include <splitmr/counters.h>
+#include <splitmr/input_format.h>
+#include <splitmr/observer.h>
+#include <splitmr/settings.h>
+
+#include <memory>
+#include <optional>
+#include <stop_token>
+#include <string>
+#include <vector>
+
+namespace splitmr {
+
+// The engine's sizes; 0 leaves one to the memory budget. No result depends on them. Tests set them
+// tiny, so that a kilobyte of text takes every path that a terabyte would.
+struct Tuning {
+  std::size_t slice_bytes = 0;
+  std::size_t read_buffer = 0;
+  std::size_t fold_table = 0;
+  std::size_t sort_buffer = 0;
+  std::size_t runs_in_memory = 0;
+  std::size_t index_stride = 0;
+  std::size_t fan_in = 0;
+  std::size_t range_bytes = 0;
+  std::size_t output_buffer = 0;
+};
+
+// Whatever Hadoop has a key for is in `settings`. The rest are named as on the command line.
+struct JobSpec {
+  std::vector<std::string> inputs;
+  std::string output;  // a new folder, or "-" for standard output
+  Settings settings;
+
+  std::vector<std::string> include;
+  std::vector<std::string> exclude;
+  std::string encoding;
+  std::shared_ptr<const InputFormat> format;  // one of your own; else the settings choose
+  Planner planner = Planner::mapreduce;
+  bool no_split = false;
+
+  unsigned threads = 0;      // 0: the cores allowed
+  std::uint64_t memory = 0;  // 0: a quarter of the memory allowed
+  std::string temp_dir;
+  bool classic = false;
+  bool overwrite = false;
+  bool sync = true;
+
+  // If set, the output is one part: at most this many lines, ordered by the first integer written
+  // in each, largest first, with ties in the order of their keys. It may be `unlimited`.
+  std::optional<std::uint64_t> top;
+
+  // A stop request removes the unfinished output and ends child processes before it returns. The
+  // job then throws as soon as its tasks notice.
+  std::stop_token stop;
+  std::vector<Observer*> observers;
+  Tuning tuning;
+};
+
+// All that is settled before any task runs.
+struct JobPlan {
+  std::shared_ptr<const InputFormat> format;
+  Plan splits;
+  Settings settings;
+  std::vector<std::string> notices;  // printable
+  std::uint32_t reduces = 0;
+  // Only a job that runs has these.
+  unsigned threads = 0;
+  std::uint64_t memory = 0;
+  bool is_classic = false;
+};
+
+struct JobResult {
+  std::uint64_t maps = 0;
+  std::uint32_t reduces = 0;
+  Counters counters;
+  std::vector<std::string> parts;  // paths, in order; none for standard output
+  std::uint64_t shuffle_bytes = 0;
+  double seconds = 0;
+  std::shared_ptr<const JobPlan> plan;
+};
+
+// Checks the settings, then filters, lists and splits. It reads no records, except under nline.
+JobPlan plan_job(const JobSpec& spec, bool is_streaming = false);
+
+// Throws a UsageError that names the setting to blame if there are more than max_maps.
+void check_map_limit(const JobPlan& job);
+
+// One printable line for each reason that files were skipped.
+std::vector<std::string> skipped_notices(const Plan& plan);
+
+}  // namespace splitmr

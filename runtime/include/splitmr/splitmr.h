@@ -1,0 +1,30 @@
+// All that a job needs. A job is a plain struct: docs/jobs.md lists the members that it may have.
+#pragma once
+
+#include <splitmr/command.h>
+#include <splitmr/detail/job_program.h>
+#include <splitmr/lines.h>
+#include <splitmr/sequential.h>
+#include <splitmr/words.h>
+
+namespace splitmr {
+
+template <class Job>
+std::unique_ptr<Program> make_program(Job job) {
+  return std::make_unique<detail::JobProgram<Job>>(std::move(job));
+}
+
+// Runs a job to its end. If it fails, this throws an Error and leaves no output; an exception from
+// the job's own code is nested in that Error. It never exits, prints or handles signals.
+template <class Job>
+JobResult run(const Job& job, const JobSpec& spec) {
+  return run_program(detail::JobProgram<Job>(job), spec);
+}
+
+// A whole program that takes `[options] INPUT... OUTPUT`. The options are applied over `defaults`.
+template <class Job>
+int main(int argc, char** argv, Job job = {}, JobSpec defaults = {}) {
+  return program_main(argc, argv, make_program(std::move(job)), std::move(defaults));
+}
+
+}  // namespace splitmr

@@ -1,0 +1,67 @@
+// What a running task knows of itself: Hadoop's context.
+#pragma once
+
+#include <splitmr/error.h>
+#include <splitmr/spec.h>
+
+namespace splitmr {
+
+class Cancelled : public Error {
+ public:
+  Cancelled() : Error("the job was stopped.") {}
+};
+
+struct Task {
+  Phase phase = Phase::map;  // or Phase::reduce
+  std::uint64_t id = 0;      // the number of its part. Hadoop numbers maps longest split first.
+  int attempt = 0;
+
+  // For a map: its split, that split's place in the plan, and the chunk that it is reading.
+  Split split;
+  std::uint64_t split_index = 0;
+  const Chunk* chunk = nullptr;
+
+  const JobPlan* job = nullptr;
+  Counters counters;
+  std::stop_token stop;  // requested when the job is cancelled, or another task has failed
+
+  Observer* observer = nullptr;
+  unsigned shown_stages = 0;  // a bit for each Stage whose records the observer wants
+
+  bool is_map() const { return phase == Phase::map; }
+  const Settings& settings() const { return job->settings; }
+  // The file that a map is reading.
+  std::string_view path() const {
+    return chunk != nullptr ? chunk->file->path : std::string_view();
+  }
+
+  // "map 3"
+  std::string name() const;
+  // "map 3 (logs/a, bytes 0 to 4,096)", printable.
+  std::string description() const;
+
+  bool shows(Stage stage) const { return (shown_stages >> static_cast<int>(stage) & 1) != 0; }
+  // Call only if shows(record.stage).
+  void show(const StageRecord& record);
+  // Throws Cancelled if a stop is requested.
+  void check_stop() const;
+};
+
+// What a job's functions can reach through their `out`.
+class TaskHandle {
+ public:
+  explicit TaskHandle(Task& task) : task_(&task) {}
+
+  Task& task() const { return *task_; }
+
+  // `++out.counter("BAD_LINES")`. The reference lasts for the call that took it.
+  std::int64_t& counter(std::string_view name) const { return counter("JOB", name); }
+  std::int64_t& counter(std::string_view group, std::string_view name) const {
+    return task_->counters.own(group, name);
+  }
+
+ private:
+  Task* task_;
+};
+
+}  // namespace splitmr

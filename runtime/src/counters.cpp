@@ -1,0 +1,46 @@
+#include <splitmr/counters.h>
+
+namespace splitmr {
+namespace {
+
+constexpr std::array names = {"MAP_INPUT_RECORDS",      "MAP_OUTPUT_RECORDS",
+                              "MAP_OUTPUT_BYTES",       "COMBINE_INPUT_RECORDS",
+                              "COMBINE_OUTPUT_RECORDS", "SPILLED_RECORDS",
+                              "REDUCE_INPUT_GROUPS",    "REDUCE_INPUT_RECORDS",
+                              "REDUCE_OUTPUT_RECORDS",  "OVERLONG_LINES_SKIPPED"};
+
+}  // namespace
+
+std::int64_t& Counters::own(std::string_view group, std::string_view name) {
+  return own_[scratch_.assign(group).append(".").append(name)];
+}
+
+std::int64_t Counters::get(std::string_view name) const {
+  for (const auto& [known, value] : all()) {
+    if (known == name) return value;
+  }
+  return 0;
+}
+
+std::vector<std::pair<std::string, std::int64_t>> Counters::all() const {
+  static_assert(names.size() == std::tuple_size_v<decltype(built_in_)>);
+  std::vector<std::pair<std::string, std::int64_t>> all;
+  for (std::size_t i = 0; i < names.size(); ++i) all.emplace_back(names[i], built_in_[i]);
+  all.insert(all.end(), own_.begin(), own_.end());
+  return all;
+}
+
+void Counters::add(const Counters& other) {
+  for (std::size_t i = 0; i < built_in_.size(); ++i) built_in_[i] += other.built_in_[i];
+  for (const auto& [name, value] : other.own_) {
+    // A counter wraps around, as Java's long does.
+    __builtin_add_overflow(own_[name], value, &own_[name]);
+  }
+}
+
+void Counters::clear() {
+  built_in_ = {};
+  own_.clear();
+}
+
+}  // namespace splitmr

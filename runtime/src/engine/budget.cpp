@@ -1,0 +1,104 @@
+#include "engine/budget.h"
+
+#include <fmt/core.h>
+#include <splitmr/printable.h>
+
+#include "output/parts.h"
+
+namespace splitmr {
+namespace {
+
+constexpr std::uint64_t KiB = 1 << 10;
+constexpr std::uint64_t MiB = 1 << 20;
+
+constexpr std::uint64_t least_per_thread = 4 * MiB;
+constexpr std::uint64_t small_buffers = 512 * KiB;  // for reading, spilling and the stack
+// Larger ones gain nothing: they only miss the cache more.
+constexpr std::uint64_t best_fold_table = 96 * MiB;
+constexpr std::uint64_t best_sort_buffer = 96 * MiB;
+
+std::uint64_t plan_memory(const Plan& plan) {
+  std::uint64_t bytes = 0;
+  for (const InputFile& file : plan.files()) bytes += 2 * sizeof file + file.path.size();
+  for (const SkippedFile& file : plan.skipped()) bytes += 2 * sizeof file + file.path.size() + 64;
+  for (const Plan::Series& series : plan.series()) bytes += 96 + 96 * series.chunk_count;
+  // The program itself is allowed 32 MiB beyond the budget, and a modest plan fits in that.
+  return bytes - std::min(bytes, 12 * MiB);
+}
+
+std::uint64_t codec_memory(const JobPlan& plan) {
+  std::uint64_t most = 0;
+  for (const InputFile& file : plan.splits.files()) {
+    most = std::max(most, file.decompressor_memory);
+  }
+  const std::uint64_t packing = compressor_memory(output_codec(plan.settings));
+  return plan.reduces == 0 ? most + packing : std::max(most, packing);
+}
+
+unsigned threads_for_descriptors(const Program::Traits& traits, const Machine& machine) {
+  // An input, a part and spill files; and for each of up to three children, its pipes and poller.
+  const std::uint64_t per_thread = traits.is_streaming ? 24 : 4;
+  const std::uint64_t spare =
+      machine.descriptors - std::min<std::uint64_t>(machine.descriptors, 16);
+  return std::clamp<std::uint64_t>(spare / per_thread, 1, max_threads);
+}
+
+void apply(const Tuning& tuning, Budget& budget) {
+  for (const auto& [wanted, size] : {std::pair(tuning.slice_bytes, &budget.slice_bytes),
+                                     {tuning.read_buffer, &budget.read_buffer},
+                                     {tuning.fold_table, &budget.fold_table},
+                                     {tuning.sort_buffer, &budget.sort_buffer},
+                                     {tuning.runs_in_memory, &budget.runs_in_memory},
+                                     {tuning.index_stride, &budget.index_stride},
+                                     {tuning.fan_in, &budget.fan_in},
+                                     {tuning.range_bytes, &budget.range_bytes},
+                                     {tuning.output_buffer, &budget.output_buffer}}) {
+    if (wanted != 0) *size = wanted;
+  }
+}
+
+}  // namespace
+
+Budget make_budget(const JobSpec& spec, const JobPlan& plan, const Program::Traits& traits,
+                   const Machine& machine) {
+  Budget budget{.memory = spec.memory != 0 ? spec.memory : machine.memory / 4};
+  const std::uint64_t for_plan = plan_memory(plan.splits);
+  const std::uint64_t for_codec = codec_memory(plan);
+  const std::uint64_t least = for_plan + for_codec + least_per_thread;
+  if (budget.memory < least) {
+    throw UsageError(
+        fmt::format("{} of memory is too little for this job. Give it at least --memory {}m.",
+                    byte_size(budget.memory), (least + MiB - 1) / MiB));
+  }
+  budget.threads = std::min<std::uint64_t>(
+      {spec.threads != 0 ? spec.threads : machine.cores, threads_for_descriptors(traits, machine),
+       (budget.memory - for_plan) / (for_codec + least_per_thread)});
+
+  const std::uint64_t free = budget.memory - for_plan - budget.threads * for_codec;
+  const std::uint64_t share = free / budget.threads;
+  budget.max_record = std::min(share / 8, 1024 * MiB);
+  budget.read_buffer = 128 * KiB;
+
+  const std::uint64_t working = share / 8 * 5 - small_buffers;
+  if (traits.folds || traits.combines)
+    budget.fold_table = std::min(working / 16 * 9, best_fold_table);
+  budget.sort_buffer = std::min(working - budget.fold_table, best_sort_buffer);
+  budget.merge_buffers = std::min(working / 2, 32 * MiB);
+  budget.output_buffer = std::min(working / 2, 32 * MiB);
+
+  const std::uint64_t for_threads =
+      budget.threads * (budget.fold_table + budget.sort_buffer + small_buffers);
+  const std::uint64_t for_runs =
+      std::min(free / 4 * 3 - for_threads, free / 2) / (spec.top ? 2 : 1);
+  budget.indexes = std::min(for_runs, free / 8) / 2;
+  budget.runs_in_memory = for_runs - budget.indexes;
+
+  budget.slice_bytes = 2 * MiB;
+  budget.range_bytes = std::min(budget.output_buffer / 2, 4 * MiB);
+  budget.index_stride = 16 * KiB;
+  budget.fan_in = 512;
+  apply(spec.tuning, budget);
+  return budget;
+}
+
+}  // namespace splitmr

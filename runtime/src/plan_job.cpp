@@ -1,0 +1,116 @@
+// From Hadoop's keys to the plain options that formats/ takes, and on to a plan.
+#include <fmt/core.h>
+#include <splitmr/error.h>
+#include <splitmr/printable.h>
+#include <splitmr/spec.h>
+
+#include <map>
+
+namespace splitmr {
+namespace {
+
+std::shared_ptr<const InputFormat> choose_format(const Settings& settings) {
+  LineOptions lines{.delimiter = settings.text(keys::delimiter)};
+  if (settings.is_set(keys::max_line_length))
+    lines.max_length = settings.number(keys::max_line_length);
+  const std::string name = settings.text(keys::input_format);
+  if (name == "keyvalue") return keyvalue_format(lines, settings.text(keys::key_value_separator));
+  if (name == "nline") return nline_format(lines, settings.number(keys::lines_per_map));
+  if (name == "fixed") return fixed_format(settings.number(keys::record_length));
+  return name == "combine" ? combine_format(lines) : text_format(lines);
+}
+
+// One notice for each reason, naming the first few files.
+void tell_of_files(const std::vector<SkippedFile>& files, std::string_view verb,
+                   std::vector<std::string>& notices) {
+  std::map<std::string_view, std::vector<std::string_view>> by_reason;
+  for (const SkippedFile& file : files) by_reason[file.reason].push_back(file.path);
+  for (const auto& [reason, paths] : by_reason) {
+    std::string names;
+    for (std::size_t i = 0; i < paths.size() && i <= 3; ++i) {
+      names += (i == 0 ? "" : ", ") + (i == 3 ? "..." : printable(paths[i]));
+    }
+    notices.push_back(
+        fmt::format("{} {} ({}): {}", verb, count_of(paths.size(), "file"), reason, names));
+  }
+}
+
+void add_notices(JobPlan& job) {
+  std::vector<SkippedFile> empty;
+  for (const InputFile& file : job.splits.files()) {
+    if (file.codec != Codec::none && file.size == 0 && !file.is_pipe) {
+      empty.push_back({file.path, "0 bytes, though named as compressed"});
+    }
+  }
+  tell_of_files(empty, "took as empty", job.notices);
+  const std::string_view format = job.format->name();
+  if (job.splits.options().planner == Planner::mapred && job.settings.is_set(keys::max_split) &&
+      format != "combine") {
+    job.notices.emplace_back(
+        "the maximum split size has no effect under the mapred planner. Set mapreduce.job.maps, "
+        "or use --planner mapreduce.");
+  }
+  if (job.settings.is_set(keys::delimiter) &&
+      (format == "keyvalue" || format == "nline" || format == "fixed")) {
+    job.notices.push_back(
+        fmt::format("the {} format ignores the record delimiter, as in Hadoop.", format));
+  }
+}
+
+}  // namespace
+
+std::vector<std::string> skipped_notices(const Plan& plan) {
+  std::vector<std::string> notices;
+  tell_of_files(plan.skipped(), "skipped", notices);
+  return notices;
+}
+
+JobPlan plan_job(const JobSpec& spec, bool is_streaming) {
+  const Settings& settings = spec.settings;
+  std::vector<std::string> notices = settings.check(is_streaming);
+  if (spec.top && settings.number(keys::reduces) == 0) {
+    throw UsageError("ranking by count needs a reduce. Leave out --reduces 0.");
+  }
+  const auto format = spec.format ? spec.format : choose_format(settings);
+  const ListingOptions filter{.recursive = settings.flag(keys::recursive),
+                              .ignore_subfolders = settings.flag(keys::ignore_subfolders),
+                              .include = spec.include,
+                              .exclude = spec.exclude,
+                              .encoding = spec.encoding,
+                              .is_text = format->is_text()};
+  const SplitOptions sizes{.min = settings.number(keys::min_split),
+                           .max = settings.number(keys::max_split),
+                           .block = settings.number(keys::block_size),
+                           .planner = spec.planner,
+                           .goal_maps = settings.number(keys::maps, 2),
+                           .no_split = spec.no_split};
+  JobPlan job{format, make_plan(list_inputs(spec.inputs, filter), *format, sizes), settings,
+              std::move(notices), static_cast<std::uint32_t>(settings.number(keys::reduces))};
+  add_notices(job);
+  if (spec.top) job.reduces = 1;
+  return job;
+}
+
+void check_map_limit(const JobPlan& job) {
+  const Plan& plan = job.splits;
+  if (plan.maps() <= max_maps) return;
+  const SplitOptions& sizes = plan.options();
+  const auto size = static_cast<std::int64_t>(plan.split_size());
+  const std::string_view key = job.format->name() == "combine"    ? keys::max_split
+                               : size == sizes.min                ? keys::min_split
+                               : size == sizes.block              ? keys::block_size
+                               : sizes.planner == Planner::mapred ? keys::maps
+                                                                  : keys::max_split;
+  const std::string_view option = key == keys::max_split    ? "--max-split"
+                                  : key == keys::min_split  ? "--min-split"
+                                  : key == keys::block_size ? "--block-size"
+                                                            : "-D";
+  throw UsageError(
+      fmt::format("{}={} ({}) gives {} maps, and a job may have {}. {} it; `splitmr splits "
+                  "--summary` shows the "
+                  "plan.",
+                  key, job.settings.number(key), option, with_commas(plan.maps()),
+                  with_commas(max_maps), key == keys::maps ? "Lower" : "Raise"));
+}
+
+}  // namespace splitmr

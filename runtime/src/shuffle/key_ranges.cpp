@@ -1,0 +1,93 @@
+#include "shuffle/key_ranges.h"
+
+namespace splitmr {
+namespace {
+
+std::vector<Sample> sorted_samples(const Shuffle& shuffle) {
+  // A few thousand are plenty, unless the ranges are more.
+  std::size_t entries = 0;
+  for (const Run& run : shuffle.runs()) entries += run.index.size();
+  const std::size_t step = 1 + entries / 32'768;
+
+  std::vector<Sample> samples;
+  for (const Run& run : shuffle.runs()) {
+    const IndexEntry end{run.size, run.records};
+    for (std::size_t i = 0; i < run.index.size(); i += step) {
+      const IndexEntry& next = i + step < run.index.size() ? run.index[i + step] : end;
+      samples.push_back(
+          {run.index[i].key(), next.offset - run.index[i].offset, next.rank - run.index[i].rank});
+    }
+  }
+  std::ranges::sort(samples, {}, &Sample::key);
+  return samples;
+}
+
+std::vector<Cut> cut_by_partition(std::uint32_t partitions, std::size_t partition_bytes) {
+  std::vector<Cut> cuts(partitions, {std::string(partition_bytes, '\0')});
+  for (std::uint32_t i = 0; i < partitions; ++i)
+    write_partition(cuts[i].key.data(), i, partition_bytes);
+  return cuts;
+}
+
+std::uint64_t range_bytes(const JobRun& run, const Shuffle& shuffle) {
+  if (run.spec.tuning.range_bytes != 0) return run.spec.tuning.range_bytes;
+  // Small enough to keep every thread busy to the end, but large enough that finding the ends of a
+  // range in every run is a small part of the work.
+  const std::uint64_t for_threads =
+      std::clamp<std::uint64_t>(shuffle.bytes() / run.budget.threads / 16, 64 << 10,
+                                std::max<std::uint64_t>(run.budget.range_bytes, 64 << 10));
+  const std::uint64_t search = shuffle.runs().size() * shuffle.index_stride();
+  return std::max(
+      {for_threads, search, std::min<std::uint64_t>(4 * search, run.budget.output_buffer / 4 * 3)});
+}
+
+}  // namespace
+
+KeyRanges::KeyRanges(const JobRun& run, const Shuffle& shuffle) : shuffle_(shuffle) {
+  const std::vector<Sample> samples = sorted_samples(shuffle);
+  std::vector<Cut> partitions = run.traits.partitions_by_range
+                                    ? cut_evenly(run, shuffle, samples)
+                                    : cut_by_partition(run.plan.reduces, shuffle.partition_bytes());
+  const bool is_shared = run.traits.can_slice_reduce && !run.spec.classic && run.budget.threads > 1;
+  const std::uint64_t wanted = range_bytes(run, shuffle);
+
+  auto sample = samples.begin();
+  for (std::uint32_t partition = 0; partition < partitions.size(); ++partition) {
+    starts_.push_back({partition, std::move(partitions[partition])});
+    const Cut* next = partition + 1 < partitions.size() ? &partitions[partition + 1] : nullptr;
+    for (std::uint64_t bytes = 0;
+         is_shared && sample != samples.end() && (next == nullptr || sample->key < next->key);
+         ++sample) {
+      if (bytes >= wanted) {
+        const std::size_t skipped = shuffle.partition_bytes();
+        const std::string_view group = sample->key.substr(
+            0, skipped + run.program.group_of(sample->key.substr(skipped)).size());
+        if (group > starts_.back().cut.key) {
+          starts_.push_back({partition, {std::string(group)}});
+          bytes = 0;
+        }
+      }
+      bytes += sample->bytes;
+    }
+  }
+}
+
+KeyRange KeyRanges::operator[](std::uint64_t index) const {
+  const Start& start = starts_[index];
+  const Start* next = index + 1 < size() ? &starts_[index + 1] : nullptr;
+  KeyRange range{start.partition, index == 0 || starts_[index - 1].partition != start.partition,
+                 next == nullptr || next->partition != start.partition};
+  Pages scratch;
+  for (std::size_t i = 0; i < shuffle_.runs().size(); ++i) {
+    const Run& run = shuffle_.runs()[i];
+    const auto offset_of = [&](const Cut& cut) {
+      return cut.offsets.empty() ? lower_bound(run, cut.key, scratch).offset : cut.offsets[i];
+    };
+    const RunSegment segment{&run, offset_of(start.cut),
+                             next != nullptr ? offset_of(next->cut) : run.size};
+    if (segment.begin < segment.end) range.segments.push_back(segment);
+  }
+  return range;
+}
+
+}  // namespace splitmr

@@ -1,0 +1,94 @@
+#include "shuffle/run.h"
+
+#include <splitmr/error.h>
+
+#include <algorithm>
+
+namespace splitmr {
+namespace {
+
+constexpr std::size_t spill_buffer = 256 << 10;
+
+}  // namespace
+
+RunWriter::RunWriter(std::uint64_t size, std::size_t index_stride)
+    : run_{Pages(size + stored_padding)},
+      next_(run_.memory.data()),
+      room_(size),
+      index_stride_(index_stride) {}
+
+RunWriter::RunWriter(SpillFile& spill, std::size_t index_stride)
+    : RunWriter(spill_buffer, index_stride) {
+  spill_ = &spill;
+  run_.file = &spill.file;
+  run_.file_offset = spill.size;
+}
+
+void RunWriter::index(std::string_view key) {
+  IndexEntry& entry = run_.index.emplace_back(IndexEntry{run_.size, run_.records});
+  entry.key_length = key.copy(entry.key_start.data(), entry.key_start.size());
+  next_indexed_ = run_.size + index_stride_;
+}
+
+void RunWriter::add_after_flush(std::string_view bytes) {
+  spill_->file.write({run_.memory.data(), next_});
+  next_ = run_.memory.data();
+  room_ = spill_buffer;
+  if (bytes.size() > room_) return spill_->file.write(bytes);
+  next_ = std::ranges::copy(bytes, next_).out;
+  room_ -= bytes.size();
+}
+
+Run RunWriter::finish() {
+  if (spill_ != nullptr) {
+    add_after_flush({});
+    spill_->size += run_.size;
+    run_.memory = Pages();
+  }
+  run_.index.shrink_to_fit();
+  return std::move(run_);
+}
+
+RunCursor::RunCursor(const RunSegment& segment, std::span<char> buffer)
+    : run_(segment.run), end_(segment.end), buffer_(buffer) {
+  if (run_->file == nullptr) {
+    next_ = run_->memory.data() + segment.begin;
+    filled_ = run_->memory.data() + segment.end;
+  } else {
+    next_ = filled_ = buffer_.data();
+    unread_ = segment.end - segment.begin;
+  }
+}
+
+bool RunCursor::refill() {
+  record_ = {};
+  if (unread_ == 0) return false;
+  const std::size_t kept = filled_ - next_;
+  std::memmove(buffer_.data(), next_, kept);
+  const std::size_t wanted =
+      std::min<std::uint64_t>(buffer_.size() - stored_padding - kept, unread_);
+  if (run_->file->read_at(run_->file_offset + end_ - unread_, buffer_.subspan(kept, wanted)) <
+      wanted) {
+    throw Error(run_->file->name() + " was cut short while the job ran. Check the disk.");
+  }
+  unread_ -= wanted;
+  next_ = buffer_.data();
+  filled_ = next_ + kept + wanted;
+  return true;
+}
+
+RunPosition lower_bound(const Run& run, std::string_view key, Pages& scratch) {
+  const auto after = std::ranges::lower_bound(run.index, key, {}, &IndexEntry::key);
+  if (after == run.index.begin()) return {};
+  const IndexEntry& before = after[-1];
+  // The answer is about halfway to the next entry, so small reads waste least.
+  const std::size_t buffer = RunCursor::buffer_needed(run) + (8 << 10);
+  if (run.file != nullptr && scratch.size() < buffer) scratch.resize(buffer);
+  RunCursor cursor({&run, before.offset, after == run.index.end() ? run.size : after->offset},
+                   {scratch.data(), run.file != nullptr ? buffer : 0});
+  std::uint64_t rank = before.rank;
+  while (cursor.advance() && cursor.record().key < key) ++rank;
+  return {cursor.offset(), rank};
+}
+
+}  // namespace splitmr

@@ -1,0 +1,136 @@
+// A run: records sorted by key, in one format whether it is in memory or on disk.
+#pragma once
+
+#include <splitmr/file.h>
+#include <splitmr/pages.h>
+
+#include <array>
+#include <cstdint>
+#include <string_view>
+#include <vector>
+
+#include "shuffle/stored_record.h"
+
+namespace splitmr {
+
+// One record in every few kilobytes: where to start looking for a key, and a sample of the keys.
+struct IndexEntry {
+  std::uint64_t offset = 0;
+  std::uint64_t rank = 0;  // how many records precede it
+  std::array<char, 47> key_start{};
+  std::uint8_t key_length = 0;
+
+  // Perhaps cut short, which can only make it smaller.
+  std::string_view key() const { return {key_start.data(), key_length}; }
+};
+
+// Holds all the runs that one thread writes, so that descriptors do not grow with runs.
+struct SpillFile {
+  File file;
+  std::uint64_t size = 0;
+};
+
+struct Run {
+  Pages memory;
+  const File* file = nullptr;  // if it is on disk
+  std::uint64_t file_offset = 0;
+
+  std::uint64_t size = 0;
+  std::uint64_t records = 0;
+  std::size_t largest_record = 0;
+  std::vector<IndexEntry> index;
+};
+
+struct RunSegment {
+  const Run* run = nullptr;
+  std::uint64_t begin = 0;
+  std::uint64_t end = 0;
+};
+
+class RunWriter {
+ public:
+  // A run of exactly `size` bytes in memory.
+  RunWriter(std::uint64_t size, std::size_t index_stride);
+  RunWriter(SpillFile& spill, std::size_t index_stride);
+
+  void add(const StoredRecord& record) {
+    if (run_.size >= next_indexed_) [[unlikely]]
+      index(record.key);
+    if (record.bytes.size() > room_) [[unlikely]] {
+      add_after_flush(record.bytes);
+    } else {
+      std::memcpy(next_, record.bytes.data(), record.bytes.size());
+      next_ += record.bytes.size();
+      room_ -= record.bytes.size();
+    }
+    run_.size += record.bytes.size();
+    run_.largest_record = std::max(run_.largest_record, record.bytes.size());
+    ++run_.records;
+  }
+
+  Run finish();
+
+ private:
+  void index(std::string_view key);
+  void add_after_flush(std::string_view bytes);
+
+  Run run_;
+  SpillFile* spill_ = nullptr;
+  char* next_;
+  std::size_t room_;
+  std::size_t index_stride_;
+  std::uint64_t next_indexed_ = 0;
+};
+
+// Reads a segment. The record lasts until the next call of advance().
+class RunCursor {
+ public:
+  // `buffer` is used if the run is on disk, and must hold buffer_needed().
+  RunCursor(const RunSegment& segment, std::span<char> buffer);
+
+  static std::size_t buffer_needed(const Run& run) {
+    return run.file == nullptr ? 0 : run.largest_record + 2 * stored_padding;
+  }
+
+  // Returns false at the end.
+  bool advance() {
+    if (next_ == filled_ || (unread_ > 0 && !holds_next_record())) [[unlikely]] {
+      if (!refill()) return false;
+    }
+    record_ = read_stored(next_);
+    next_ += record_.bytes.size();
+    __builtin_prefetch(next_ + 256);
+    return true;
+  }
+
+  const StoredRecord& record() const { return record_; }
+  // Of the record in its run; after the last, the segment's end.
+  std::uint64_t offset() const { return end_ - unread_ - (filled_ - next_) - record_.bytes.size(); }
+
+ private:
+  bool holds_next_record() const {
+    return static_cast<std::size_t>(filled_ - next_) >= run_->largest_record ||
+           is_whole_record({next_, filled_});
+  }
+  bool refill();
+
+  StoredRecord record_;
+  const char* next_;
+  const char* filled_;
+  std::uint64_t unread_ = 0;
+  const Run* run_;
+  std::uint64_t end_;
+  std::span<char> buffer_;
+};
+
+// A place between two records of a run.
+struct RunPosition {
+  std::uint64_t offset = 0;
+  std::uint64_t rank = 0;
+};
+
+// The place before the first record whose key is not less than `key`, which is no longer than an
+// index entry's. `scratch` is for reading.
+RunPosition lower_bound(const Run& run, std::string_view key, Pages& scratch);
+
+}  // namespace splitmr
