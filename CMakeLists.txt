@@ -20,6 +20,8 @@ include(cmake/Flags.cmake)
 
 add_subdirectory(formats)
 add_subdirectory(runtime)
+add_subdirectory(examples)
+add_subdirectory(cli)
 
 if(SPLITMR_TESTS)
   enable_testing()

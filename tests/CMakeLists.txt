@@ -13,3 +13,22 @@ foreach(source IN LISTS unit_tests)
   target_link_libraries(${name} PRIVATE splitmr::splitmr fmt::fmt GTest::gtest_main)
   add_test(NAME unit/${name} COMMAND ${name})
 endforeach()
+
+# Each file in cli/ is a pytest module that runs the real programs.
+find_program(SPLITMR_PYTEST NAMES pytest-3 pytest REQUIRED)
+file(GLOB cli_tests CONFIGURE_DEPENDS cli/test_*.py)
+foreach(module IN LISTS cli_tests)
+  cmake_path(GET module STEM name)
+  add_test(NAME cli/${name} COMMAND ${SPLITMR_PYTEST} -q -p no:cacheprovider ${module})
+  set_tests_properties(cli/${name} PROPERTIES ENVIRONMENT
+    "SPLITMR_BUILD=${PROJECT_BINARY_DIR};SPLITMR_SANITIZE=${SPLITMR_SANITIZE};PYTHONDONTWRITEBYTECODE=1")
+endforeach()
+
+# Results recorded from real Hadoop. A sanitized program starts slowly, so it runs a sample.
+if(SPLITMR_SANITIZE)
+  set(sample --sample 70)
+endif()
+foreach(suite splits listing records wordcount formats beyond)
+  add_test(NAME hadoop/${suite} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/hadoop/check
+           --bin $<TARGET_FILE:splitmr_cli> ${sample} ${suite})
+endforeach()

@@ -48,11 +48,6 @@ File File::open(const std::string& path) {
   return checked(::open(path.c_str(), O_RDONLY | O_CLOEXEC), "read", path);
 }
 
-File File::create(const std::string& path) {
-  return checked(::open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666), "create",
-                 path);
-}
-
 File File::temporary(const std::string& folder) {
   int descriptor = ::open(folder.c_str(), O_RDWR | O_TMPFILE | O_CLOEXEC, 0600);
   if (descriptor < 0 && (errno == EOPNOTSUPP || errno == EISDIR)) {  // NFS, or WSL's /mnt/c

@@ -19,8 +19,6 @@ class File {
   ~File();
 
   static File open(const std::string& path);
-  // Makes a file that must not exist yet.
-  static File create(const std::string& path);
   // Makes a file with no name in `folder`: it is gone once closed, however the program ends.
   static File temporary(const std::string& folder);
   static File standard_input();

@@ -11,6 +11,11 @@ struct Record {
   std::uint64_t offset = 0;  // of its first byte in the file: Hadoop's key
   std::string_view text;     // without its line ending: Hadoop's value
   std::string_view key;      // under the keyvalue format, what precedes the separator
+
+  // The key, the separator and the text, which lie side by side.
+  std::string_view whole() const {
+    return key.data() == nullptr ? text : std::string_view(key.begin(), text.end());
+  }
 };
 
 // Many whole lines, with their endings.

@@ -60,6 +60,9 @@ struct Command {
   std::function<std::vector<std::string>(const JobResult&)> remark;
 };
 
+// Applies KEY=VALUE, as -D does.
+void define(Settings& settings, const std::string& assignment);
+
 // -D and -conf, and the options that decide what is read and how it is split.
 void add_input_options(CommandLine& line, JobSpec& spec);
 // Those, and the options for running a job and seeing it.

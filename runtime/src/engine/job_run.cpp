@@ -50,7 +50,13 @@ JobRun::JobRun(const Program& job, const JobSpec& job_spec, const JobPlan& job_p
       scheduler_(budget.threads),
       map_attempts_(attempts(program, plan, keys::map_attempts)),
       reduce_attempts_(attempts(program, plan, keys::reduce_attempts)),
-      pass_on_stop_(spec.stop, [this] { stop_.request_stop(); }) {}
+      pass_on_stop_(spec.stop, [this] { request_stop(); }) {}
+
+// The lock makes a second caller wait until the first has cleaned up.
+bool JobRun::request_stop() {
+  const std::lock_guard lock(stop_mutex_);
+  return stop_.request_stop();
+}
 
 void JobRun::for_each(std::uint64_t count, const Scheduler::Body& body) {
   std::exception_ptr failure;
@@ -59,7 +65,7 @@ void JobRun::for_each(std::uint64_t count, const Scheduler::Body& body) {
       if (!stop_.stop_requested()) body(index, worker);
     } catch (...) {
       // Only the task that asks first gives the cause. The others failed because it did.
-      if (stop_.request_stop()) failure = std::current_exception();
+      if (request_stop()) failure = std::current_exception();
     }
   });
   if (failure) std::rethrow_exception(failure);

@@ -56,11 +56,13 @@ class JobRun final : public Observer {
  private:
   template <class Call>
   void tell(const Call& call);
+  bool request_stop();
 
   Clock::time_point start_;
   Scheduler scheduler_;
   int map_attempts_;
   int reduce_attempts_;
+  std::mutex stop_mutex_;
   std::stop_source stop_;
   std::stop_callback<std::function<void()>> pass_on_stop_;
   std::mutex mutex_;

@@ -37,7 +37,8 @@ std::uint64_t Slices::slices_in(const Chunk& chunk) const {
   // A slice of bzip2 unpacks one block too many, and cannot tell its records' offsets.
   const bool is_blind_to_offsets = run_.traits.maps_blocks && run_.plan.format->reads_blocks();
   if (file.codec != Codec::none && (run_.budget.threads == 1 || !is_blind_to_offsets)) return 1;
-  return std::max<std::uint64_t>(chunk.length / run_.budget.slice_bytes, 1);
+  const std::uint64_t bytes = run_.budget.slice_bytes * (file.codec == Codec::none ? 1 : 2);
+  return std::max<std::uint64_t>(chunk.length / bytes, 1);
 }
 
 Slice Slices::operator[](std::uint64_t index) const {

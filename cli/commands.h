@@ -1,0 +1,31 @@
+// The subcommands, one to a file. Each takes the arguments that follow its name.
+#pragma once
+
+#include <splitmr/command.h>
+
+namespace splitmr::cli {
+
+// A job fills in a Command, for whoever is to run it.
+void wordcount(const Arguments& arguments, Command& command);
+void grep(const Arguments& arguments, Command& command);
+void sort(const Arguments& arguments, Command& command);
+
+// The others return an exit status.
+int splits(const Arguments& arguments);
+int records(const Arguments& arguments);
+int settings(const Arguments& arguments);
+
+struct Subcommand {
+  std::string_view name;
+  std::string_view summary;
+  void (*prepare_job)(const Arguments&, Command&) = nullptr;
+  int (*run)(const Arguments&) = nullptr;
+};
+
+// Throws a UsageError if there is none of that name.
+const Subcommand& find_subcommand(std::string_view name);
+
+// --top N
+Option top_option(JobSpec& spec);
+
+}  // namespace splitmr::cli

@@ -1,0 +1,71 @@
+// The splitmr program: it finds the subcommand, and runs it.
+#include <fmt/core.h>
+#include <splitmr/console.h>
+#include <splitmr/printable.h>
+
+#include "cli/commands.h"
+
+namespace splitmr::cli {
+namespace {
+
+constexpr Subcommand subcommands[] = {
+    {"wordcount", "count the words of some text", wordcount},
+    {"grep", "count the matches of a pattern, most frequent first", grep},
+    {"sort", "sort lines by their bytes", sort},
+    {"splits", "show how the input is cut into maps, and why", nullptr, splits},
+    {"records", "show what each map reads", nullptr, records},
+    {"settings", "list every setting, with its source and meaning", nullptr, settings},
+};
+
+std::string help() {
+  std::string text =
+      "Usage: splitmr COMMAND [options] ARGUMENT...\n\n"
+      "MapReduce on one machine, with Hadoop's file splitting.\n\nCommands:\n";
+  for (const Subcommand& command : subcommands) {
+    text += fmt::format("  {:<11}{}\n", command.name, command.summary);
+  }
+  return text + R"(
+Examples:
+  splitmr wordcount --top 10 book.txt -
+  splitmr grep logs/ - 'ERROR [A-Za-z]+'
+  splitmr sort --reduces 4 big.txt sorted/
+  splitmr splits --max-split 10m big.txt
+
+`splitmr COMMAND --help` lists a command's options. `splitmr --version` prints the version.
+)";
+}
+
+int run(const Arguments& arguments) {
+  if (arguments.empty()) {
+    print_message(help());
+    return 2;
+  }
+  const std::string& name = arguments.front();
+  const Arguments rest(arguments.begin() + 1, arguments.end());
+  if (name == "help" && !rest.empty()) return run({rest.front(), "--help"});
+  if (name == "help" || name == "--help" || name == "-h" || name == "--version") {
+    print(name == "--version" ? fmt::format("splitmr {}\n", version()) : help());
+    return 0;
+  }
+  const Subcommand& subcommand = find_subcommand(name);
+  if (subcommand.run != nullptr) return subcommand.run(rest);
+  Command command{name};
+  subcommand.prepare_job(rest, command);
+  execute(command);
+  return 0;
+}
+
+}  // namespace
+
+const Subcommand& find_subcommand(std::string_view name) {
+  for (const Subcommand& subcommand : subcommands) {
+    if (subcommand.name == name) return subcommand;
+  }
+  throw UsageError(fmt::format("there is no command {}. {}`splitmr --help` lists the commands.",
+                               printable(name),
+                               name.starts_with('-') ? "Options follow the command; " : ""));
+}
+
+}  // namespace splitmr::cli
+
+int main(int argc, char** argv) { return splitmr::guarded_main(argc, argv, splitmr::cli::run); }

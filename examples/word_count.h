@@ -1,0 +1,27 @@
+// `splitmr wordcount`: how often each word occurs.
+#pragma once
+
+#include <splitmr/splitmr.h>
+#include <splitmr/unicode_words.h>
+
+struct WordCount {
+  using Key = std::string_view;
+  using Value = std::int64_t;
+  static constexpr auto fold = splitmr::sum;
+
+  void map(splitmr::Record line, splitmr::Emitter<WordCount>& out) const {
+    map_block(line.text, out);
+  }
+
+  // Line endings are blanks, so many lines can be mapped at once.
+  void map_block(std::string_view lines, splitmr::Emitter<WordCount>& out) const {
+    for (const std::string_view word : splitmr::words(lines)) out.emit(word, 1);
+  }
+
+  // The fold has done the adding. This only notes the words that --words unicode would treat
+  // better.
+  void reduce(Key word, splitmr::Values<WordCount>& total, splitmr::Output& out) const {
+    if (splitmr::has_unicode_marks(word)) ++out.counter("WORDS", "WITH_UNICODE_MARKS");
+    out.write(word, total.front());
+  }
+};

@@ -1,0 +1,150 @@
+// The options that every job takes.
+#include <fmt/core.h>
+#include <splitmr/command.h>
+#include <splitmr/printable.h>
+
+#include <charconv>
+
+#include "engine/budget.h"
+
+namespace splitmr {
+namespace {
+
+using Text = const std::string&;
+
+char take_escape(std::string_view& rest, Text whole) {
+  constexpr std::string_view letters = "abfnrtv\\'\"";
+  constexpr std::string_view meanings = "\a\b\f\n\r\t\v\\'\"";
+  if (const std::size_t i = letters.find(rest.substr(0, 1)); i != letters.npos && !rest.empty()) {
+    rest.remove_prefix(1);
+    return meanings[i];
+  }
+  const bool is_hex = rest.starts_with('x');
+  const std::string_view digits = is_hex ? rest.substr(1, 2) : rest.substr(0, 3);
+  unsigned char byte = 0;
+  const auto [end, error] = std::from_chars(digits.begin(), digits.end(), byte, is_hex ? 16 : 8);
+  if (error != std::errc()) {
+    throw UsageError(fmt::format(
+        R"(--delimiter {} has a bad escape. Use \n, \r, \t, \0, \xHH, or \\ for a backslash.)",
+        printable(whole)));
+  }
+  rest.remove_prefix(end - rest.data());
+  return static_cast<char>(byte);
+}
+
+std::string unescape(Text text) {
+  std::string bytes;
+  for (std::string_view rest = text; !rest.empty();) {
+    const char c = rest.front();
+    rest.remove_prefix(1);
+    bytes += c == '\\' ? take_escape(rest, text) : c;
+  }
+  return bytes;
+}
+
+Planner parse_planner(Text name) {
+  if (name == "mapreduce") return Planner::mapreduce;
+  if (name == "mapred") return Planner::mapred;
+  throw UsageError(
+      fmt::format("--planner {} is unknown. Use mapreduce or mapred.", printable(name)));
+}
+
+// An option that is short for a key. It is parsed here so that an error names the option.
+Option size_option(Text name, std::string_view key, Text help, Settings& settings) {
+  return {name, "SIZE", help,
+          [=, &settings](Text size) { settings.set(key, parse_size(size, "--" + name)); }};
+}
+
+std::uint64_t parse_memory(Text text) {
+  // Nothing fits in one byte, and the budget's refusal says what would do.
+  return std::max<std::int64_t>(parse_size(text, "--memory"), 1);
+}
+
+}  // namespace
+
+void define(Settings& settings, const std::string& assignment) {
+  const std::size_t equals = assignment.find('=');
+  if (equals == std::string::npos || equals == 0) {
+    throw UsageError(
+        fmt::format("-D {} is not a setting. Write -D KEY=VALUE.", printable(assignment)));
+  }
+  settings.set(assignment.substr(0, equals), assignment.substr(equals + 1));
+}
+
+void add_input_options(CommandLine& line, JobSpec& spec) {
+  Settings& settings = spec.settings;
+  line.add("Settings",
+           {{",D", "KEY=VALUE", "set one of Hadoop's keys; `splitmr settings` lists them",
+             [&](Text assignment) { define(settings, assignment); }},
+            {"conf", "FILE", "read settings from one of Hadoop's XML files (also -conf)",
+             [&](Text path) { settings.load(path); }}});
+  line.add("Input",
+           {{"recursive,r", "", "read sub-folders too",
+             [&](Text) { settings.set(keys::recursive, "true"); }},
+            {"include", "GLOB", "read only files with such names",
+             [&](Text glob) { spec.include.push_back(glob); }},
+            {"exclude", "GLOB", "skip files and folders with such names",
+             [&](Text glob) { spec.exclude.push_back(glob); }},
+            {"input-format", "NAME", "text (default), keyvalue, nline, combine or fixed",
+             [&](Text name) { settings.set(keys::input_format, name); }},
+            {"delimiter", "TEXT", "what ends a record, with C escapes (default: LF, CR or CRLF)",
+             [&](Text text) { settings.set(keys::delimiter, unescape(text)); }},
+            {"encoding", "NAME", "decode the input from this, as in `iconv -l`",
+             [&](Text name) { spec.encoding = name; }}});
+  line.add("Splits, of size max(min, min(max, block))",
+           {size_option("min-split", keys::min_split,
+                        "the minimum; a SIZE is bytes, or 64k, 10m, 1g", settings),
+            size_option("max-split", keys::max_split, "the maximum", settings),
+            size_option("block-size", keys::block_size, "the block size (default: 128m)", settings),
+            {"no-split", "", "one map for each file", turn_on(spec.no_split)},
+            {"planner", "NAME", "mapreduce (default), or mapred: the older formula",
+             [&](Text name) { spec.planner = parse_planner(name); }}});
+}
+
+void add_job_options(CommandLine& line, Command& command) {
+  JobSpec& spec = command.spec;
+  add_input_options(line, spec);
+  line.add("Output",
+           {{"reduces", "N", "how many reduces, and so parts (default: 1); 0 for maps alone",
+             [&](Text n) {
+               spec.settings.set(keys::reduces, parse_number(n, "--reduces", 0, max_reduces));
+             }},
+            {"compress", "CODEC", "gzip, bzip2, zstd, xz or deflate",
+             [&](Text codec) {
+               spec.settings.set(keys::compress, "true");
+               spec.settings.set(keys::compress_codec, codec);
+             }},
+            {"overwrite", "", "replace OUTPUT if it is an earlier job's output",
+             turn_on(spec.overwrite)},
+            {"no-sync", "", "do not wait for the output to reach the disk",
+             [&](Text) { spec.sync = false; }}});
+  line.add("Running",
+           {{"threads", "N", "default: the cores allowed",
+             [&](Text n) { spec.threads = parse_number(n, "--threads", 1, max_threads); }},
+            {"memory", "SIZE", "default: a quarter of the memory allowed",
+             [&](Text size) { spec.memory = parse_memory(size); }},
+            {"temp-dir", "DIR", "where to spill (default: TMPDIR, else beside OUTPUT)",
+             [&](Text folder) { spec.temp_dir = folder; }},
+            {"classic", "", "one thread and one combine for each task, as in Hadoop",
+             turn_on(spec.classic)}});
+  line.add("Seeing a run",
+           {{"json", "", "print the counters as JSON", turn_on(command.json)},
+            {"quiet,q", "", "no progress bar and no summary", turn_on(command.quiet)}});
+}
+
+Arguments parse_job(const CommandLine& line, const Arguments& arguments, Command& command,
+                    std::size_t extra) {
+  JobSpec& spec = command.spec;
+  const bool takes_output = spec.output.empty();
+  Arguments paths = line.parse(arguments, 1 + (takes_output ? 1 : 0) + extra);
+  Arguments rest(paths.end() - static_cast<std::ptrdiff_t>(extra), paths.end());
+  paths.resize(paths.size() - extra);
+  if (takes_output) {
+    spec.output = paths.back();
+    paths.pop_back();
+  }
+  spec.inputs = std::move(paths);
+  return rest;
+}
+
+}  // namespace splitmr
