@@ -1,4 +1,13 @@
-find_package(GTest REQUIRED)
+find_package(GTest QUIET)
+find_program(SPLITMR_PYTEST NAMES pytest-3 pytest)
+if(NOT GTest_FOUND OR NOT SPLITMR_PYTEST)
+  set(reason "they need GoogleTest and pytest. scripts/test installs both.")
+  if(NOT SPLITMR_TESTS STREQUAL "AUTO")
+    message(FATAL_ERROR "The tests cannot be built: ${reason}")
+  endif()
+  message(STATUS "The tests are off: ${reason}")
+  return()
+endif()
 
 # Each file in unit/ is a GoogleTest program of its own.
 file(GLOB unit_tests CONFIGURE_DEPENDS unit/*_test.cpp)
@@ -15,7 +24,6 @@ foreach(source IN LISTS unit_tests)
 endforeach()
 
 # Each file in cli/ is a pytest module that runs the real programs.
-find_program(SPLITMR_PYTEST NAMES pytest-3 pytest REQUIRED)
 file(GLOB cli_tests CONFIGURE_DEPENDS cli/test_*.py)
 foreach(module IN LISTS cli_tests)
   cmake_path(GET module STEM name)
