@@ -212,6 +212,14 @@ class Lister {
 
 }  // namespace
 
+std::string why_whole(const InputFile& file) {
+  if (file.is_pipe) return "a pipe";
+  const bool codec_decides =
+      file.codec != Codec::none && (file.codec != Codec::bzip2 || file.encoding.empty());
+  if (codec_decides) return std::string(codec_name(file.codec));
+  return file.encoding.empty() ? "this file" : printable(file.encoding) + " text";
+}
+
 Listing list_inputs(const std::vector<std::string>& inputs, const ListingOptions& options) {
   if (!options.encoding.empty()) check_encoding(options.encoding);
   return Lister(options).list(inputs);

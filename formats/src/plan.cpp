@@ -35,6 +35,13 @@ Plan::Plan(Listing listing, const SplitOptions& options)
   }
 }
 
+void Plan::reset(const SplitOptions& options) {
+  options_ = options;
+  maps_ = 0;
+  series_.clear();
+  chunks_.clear();
+}
+
 void Plan::add(const Chunk& chunk, std::uint64_t count) {
   if (count == 0) return;
   maps_ += count;

@@ -6,6 +6,8 @@
 
 #include <map>
 
+#include "solve_maps.h"
+
 namespace splitmr {
 namespace {
 
@@ -57,6 +59,23 @@ void add_notices(JobPlan& job) {
   }
 }
 
+void solve(const JobSpec& spec, bool is_streaming, JobPlan& job) {
+  const std::uint64_t wanted = spec.maps.value_or(1);
+  Plan& plan = job.splits;
+  Solution solution;
+  if (job.format->name() == "nline") {
+    if (spec.format) throw UsageError("--maps cannot change this job's own nline format. Drop it.");
+    solution = solve_lines_per_map(plan.files(), *job.format, wanted);
+    job.settings.set(keys::lines_per_map, static_cast<std::int64_t>(solution.value));
+    job.format = choose_format(job.settings);
+    job.format->add_splits(plan);
+  } else {
+    solution = solve_split_size(plan, *job.format, wanted);
+  }
+  record_solution(solution, wanted, is_streaming, job);
+  job.notices.insert(job.notices.end(), job.solution.begin(), job.solution.end());
+}
+
 }  // namespace
 
 std::vector<std::string> skipped_notices(const Plan& plan) {
@@ -65,13 +84,14 @@ std::vector<std::string> skipped_notices(const Plan& plan) {
   return notices;
 }
 
-JobPlan plan_job(const JobSpec& spec, bool is_streaming) {
+JobPlan plan_job(const JobSpec& spec, bool is_streaming, const ListInputs& list) {
   const Settings& settings = spec.settings;
   std::vector<std::string> notices = settings.check(is_streaming);
   if (spec.top && settings.number(keys::reduces) == 0) {
     throw UsageError("ranking by count needs a reduce. Leave out --reduces 0.");
   }
   const auto format = spec.format ? spec.format : choose_format(settings);
+  if (spec.maps) refuse_beside_maps(spec, format->name());
   const ListingOptions filter{.recursive = settings.flag(keys::recursive),
                               .ignore_subfolders = settings.flag(keys::ignore_subfolders),
                               .include = spec.include,
@@ -84,9 +104,13 @@ JobPlan plan_job(const JobSpec& spec, bool is_streaming) {
                            .planner = spec.planner,
                            .goal_maps = settings.number(keys::maps, 2),
                            .no_split = spec.no_split};
-  JobPlan job{format, make_plan(list_inputs(spec.inputs, filter), *format, sizes), settings,
-              std::move(notices), static_cast<std::uint32_t>(settings.number(keys::reduces))};
+  Listing listing = list(spec.inputs, filter);
+  JobPlan job{
+      format,
+      spec.maps ? Plan(std::move(listing), sizes) : make_plan(std::move(listing), *format, sizes),
+      settings, std::move(notices), static_cast<std::uint32_t>(settings.number(keys::reduces))};
   add_notices(job);
+  if (spec.maps) solve(spec, is_streaming, job);
   if (spec.top) job.reduces = 1;
   return job;
 }
@@ -94,6 +118,10 @@ JobPlan plan_job(const JobSpec& spec, bool is_streaming) {
 void check_map_limit(const JobPlan& job) {
   const Plan& plan = job.splits;
   if (plan.maps() <= max_maps) return;
+  if (!job.solution.empty()) {
+    throw UsageError(fmt::format("--maps gives {} maps, and a job may have {}. Lower it.",
+                                 with_commas(plan.maps()), with_commas(max_maps)));
+  }
   const SplitOptions& sizes = plan.options();
   const auto size = static_cast<std::int64_t>(plan.split_size());
   const std::string_view key = job.format->name() == "combine"    ? keys::max_split

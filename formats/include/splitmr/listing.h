@@ -29,6 +29,9 @@ struct InputFile {
   }
 };
 
+// What keeps a file whole, if its format cannot split it: "a pipe", "gzip" or "UTF-16LE text".
+std::string why_whole(const InputFile& file);
+
 struct SkippedFile {
   std::string path;
   std::string reason;  // one of a few fixed phrases, so that skipped files can be grouped by it

@@ -69,6 +69,8 @@ class Plan {
   Plan& operator=(const Plan&) = delete;
   ~Plan() = default;
 
+  // Drops the splits, so that the same files can be planned with other options.
+  void reset(const SplitOptions& options);
   // Appends `count` splits of the length of `chunk`, back to back, the first being `chunk`.
   void add(const Chunk& chunk, std::uint64_t count = 1);
   // Appends one split of several chunks.

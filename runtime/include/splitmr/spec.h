@@ -6,6 +6,7 @@
 #include <splitmr/observer.h>
 #include <splitmr/settings.h>
 
+#include <functional>
 #include <memory>
 #include <optional>
 #include <stop_token>
@@ -40,6 +41,8 @@ struct JobSpec {
   std::shared_ptr<const InputFormat> format;  // one of your own; else the settings choose
   Planner planner = Planner::mapreduce;
   bool no_split = false;
+  // If set, plan_job() works out the settings that give this many maps, or the nearest count.
+  std::optional<std::uint64_t> maps;
 
   unsigned threads = 0;      // 0: the cores allowed
   std::uint64_t memory = 0;  // 0: a quarter of the memory allowed
@@ -70,6 +73,8 @@ struct JobPlan {
   unsigned threads = 0;
   std::uint64_t memory = 0;
   bool is_classic = false;
+  // Under JobSpec::maps, the notices that say what was found.
+  std::vector<std::string> solution;
 };
 
 struct JobResult {
@@ -82,8 +87,12 @@ struct JobResult {
   std::shared_ptr<const JobPlan> plan;
 };
 
+// Another stands in for list_inputs() to plan files that are not here.
+using ListInputs = std::function<Listing(const std::vector<std::string>&, const ListingOptions&)>;
+
 // Checks the settings, then filters, lists and splits. It reads no records, except under nline.
-JobPlan plan_job(const JobSpec& spec, bool is_streaming = false);
+JobPlan plan_job(const JobSpec& spec, bool is_streaming = false,
+                 const ListInputs& list = list_inputs);
 
 // Throws a UsageError that names the setting to blame if there are more than max_maps.
 void check_map_limit(const JobPlan& job);

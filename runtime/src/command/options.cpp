@@ -96,6 +96,8 @@ void add_input_options(CommandLine& line, JobSpec& spec) {
                         "the minimum; a SIZE is bytes, or 64k, 10m, 1g", settings),
             size_option("max-split", keys::max_split, "the maximum", settings),
             size_option("block-size", keys::block_size, "the block size (default: 128m)", settings),
+            {"maps", "N", "work out the min and max that give N maps, or the nearest count",
+             [&](Text n) { spec.maps = parse_number(n, "--maps", 1, SplitOptions::no_max); }},
             {"no-split", "", "one map for each file", turn_on(spec.no_split)},
             {"planner", "NAME", "mapreduce (default), or mapred: the older formula",
              [&](Text name) { spec.planner = parse_planner(name); }}});
