@@ -4,8 +4,10 @@
 #pragma once
 
 #include <array>
+#include <charconv>
 #include <cstddef>
 #include <iterator>
+#include <optional>
 #include <string_view>
 
 namespace splitmr {
@@ -58,5 +60,25 @@ class Words {
 };
 
 inline Words words(std::string_view text) { return Words(text); }
+
+// The first `count` words, and empty ones if there are fewer: `auto [name, age] = fields<2>(line)`.
+template <std::size_t count>
+std::array<std::string_view, count> fields(std::string_view text) {
+  std::array<std::string_view, count> found;
+  std::size_t next = 0;
+  for (const std::string_view word : words(text)) {
+    if (next == count) break;
+    found[next++] = word;
+  }
+  return found;
+}
+
+// The number that `word` spells, if all of it does.
+template <class Number>
+std::optional<Number> to_number(std::string_view word) {
+  Number number{};
+  const auto [end, error] = std::from_chars(word.begin(), word.end(), number);
+  return error == std::errc() && end == word.end() ? std::optional(number) : std::nullopt;
+}
 
 }  // namespace splitmr

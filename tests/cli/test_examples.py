@@ -1,0 +1,57 @@
+"""The example programs give the answers worked out here, at any split size."""
+
+import pytest
+from conftest import BUILD
+
+SIZES = pytest.mark.parametrize("size", [1, 7, 1000])
+
+
+def example(name):
+    return BUILD / "examples" / name
+
+
+@SIZES
+def test_secondary_sort_gives_the_warmest_first(here, size):
+    here.write("in", "oslo 3\nrome 21.5\noslo -4\n\noslo 10\nrome hot\noslo 3\nrome -0\n")
+    done = here.run("--max-split", size, "in", "-", program=example("secondary_sort"))
+    assert done.stdout == b"oslo\t1\t10\noslo\t2\t3\noslo\t3\t3\nrome\t1\t21.5\nrome\t2\t0\n"
+    assert "JOB.BAD_LINES" in done.err
+
+
+@SIZES
+def test_the_inverted_index_names_each_file_once(here, size):
+    here.write("a", "to be or\nnot to be\n")
+    here.write("b", "to do\n")
+    done = here.run("--max-split", size, "b", "a", "-", program=example("inverted_index"))
+    assert done.stdout == b"be\ta:2\ndo\tb:1\nnot\ta:1\nor\ta:1\nto\ta:2 b:1\n"
+
+
+@SIZES
+def test_the_join_meets_orders_that_come_before_their_user(here, size):
+    here.write("in", "order 1 tea pot\norder 9 ink\nuser 2 Bo\nuser 1 Al Ng\norder 1 cup\n")
+    report = here.json("--max-split", size, "--reduces", 2, "in", "out", program=example("join"))
+    assert b"".join(here.parts()) == b"Al Ng\ttea pot\nAl Ng\tcup\n"
+    assert report["counters"]["JOB.ORDERS_WITHOUT_USER"] == 1
+
+
+def test_page_rank_agrees_with_plain_iteration(here):
+    links = {"a": ["b", "c"], "b": ["c"], "c": ["a", "e"], "d": ["c"], "e": []}
+    here.write("in", "".join(f"{page} {' '.join(to)}\n" for page, to in links.items() if to))
+    here.run("in", "ranks", 5, program=example("page_rank"))
+    ranks = dict.fromkeys(links, 1.0)
+    for _ in range(5):
+        ranks = {
+            page: 0.15 + 0.85 * sum(ranks[p] / len(to) for p, to in links.items() if page in to)
+            for page in links
+        }
+    lines = [line.split() for line in here.parts("ranks/5")[0].decode().splitlines()]
+    assert {page: float(rank) for page, rank, *_ in lines} == pytest.approx(ranks)
+    assert {page: to for page, _, *to in lines} == links
+
+
+@SIZES
+@pytest.mark.parametrize("ending", ["\n", "\r\n"])
+def test_a_format_of_ones_own_is_split_like_any_other(here, size, ending):
+    here.write("in", ">one\nACGT\nAC\n>two > 2\n\n>three\nA\nC\nG\n".replace("\n", ending))
+    done = here.run("--max-split", size, "in", "-", program=example("fasta_lengths"))
+    assert done.stdout == b"one\t6\nthree\t3\ntwo > 2\t0\n"
