@@ -16,3 +16,13 @@ if(SPLITMR_SANITIZE STREQUAL "thread")
   set_source_files_properties(src/engine/scheduler.cpp
     PROPERTIES COMPILE_DEFINITIONS SPLITMR_PLAIN_THREADS)
 endif()
+
+# The report's page, with its styles and scripts put in place, as one C++ string.
+foreach(name report.html report.css parts.js run.js sweep.js)
+  set(path ${CMAKE_CURRENT_SOURCE_DIR}/src/report/page/${name})
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${path})
+  file(READ ${path} ${name})
+endforeach()
+string(CONFIGURE "${report.html}" page @ONLY)
+file(CONFIGURE OUTPUT generated/report_page.inc CONTENT "R\"page(@page@)page\"" @ONLY)
+target_include_directories(splitmr_runtime PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)

@@ -56,6 +56,9 @@ struct Command {
   JobSpec spec;
   bool json = false;
   bool quiet = false;
+  bool explain = false;
+  std::string keep;    // a folder, or empty
+  std::string report;  // a file, or empty
   // Notices for the summary that only the job can give.
   std::function<std::vector<std::string>(const JobResult&)> remark;
 };

@@ -22,6 +22,7 @@ struct Work {
   double end = 0;
   std::uint64_t bytes = 0;             // of input for a map, of sorted runs otherwise
   const Counters* counters = nullptr;  // what it added, for Phase::map and Phase::reduce
+  std::uint64_t split_index = 0;       // for Phase::map: its split's place in the plan
 };
 
 enum class Stage { map_input, map_output, combine_output, reduce_input, output };

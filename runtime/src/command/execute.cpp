@@ -10,17 +10,28 @@
 
 #include "command/progress.h"
 #include "command/summary.h"
+#include "report/views.h"
 
 namespace splitmr {
 namespace {
 
-JobResult run_in_view(const Command& command) {
-  const StopOnSignal signals;
+JobResult run_with_progress(const Command& command, JobSpec spec, Views& views) try {
   Progress progress(!command.quiet, command.spec.output == "-");
-  JobSpec spec = command.spec;
-  spec.stop = signals.token();
   spec.observers.push_back(&progress);
   return run_program(*command.program, spec);
+} catch (const Error& error) {
+  views.fail(error);
+  throw;
+}
+
+JobResult run_in_view(const Command& command) {
+  const StopOnSignal signals;
+  JobSpec spec = command.spec;
+  spec.stop = signals.token();
+  Views views(command, spec);
+  JobResult result = run_with_progress(command, spec, views);
+  views.finish(result);
+  return result;
 }
 
 // If one of these were closed, the next file opened would take its number, and get our messages.

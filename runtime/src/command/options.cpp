@@ -55,6 +55,14 @@ Option size_option(Text name, std::string_view key, Text help, Settings& setting
           [=, &settings](Text size) { settings.set(key, parse_size(size, "--" + name)); }};
 }
 
+Option path_option(Text name, Text value_name, Text help, std::string& path) {
+  return {name, value_name, help, [=, &path](Text value) {
+            if (value.empty())
+              throw UsageError(fmt::format("--{} is empty. Name a {}.", name, value_name));
+            path = value;
+          }};
+}
+
 std::uint64_t parse_memory(Text text) {
   // Nothing fits in one byte, and the budget's refusal says what would do.
   return std::max<std::int64_t>(parse_size(text, "--memory"), 1);
@@ -131,7 +139,13 @@ void add_job_options(CommandLine& line, Command& command) {
              turn_on(spec.classic)}});
   line.add("Seeing a run",
            {{"json", "", "print the counters as JSON", turn_on(command.json)},
-            {"quiet,q", "", "no progress bar and no summary", turn_on(command.quiet)}});
+            {"quiet,q", "", "no progress bar and no summary", turn_on(command.quiet)},
+            {"explain", "", "show real records at each stage; runs as --classic",
+             turn_on(command.explain)},
+            path_option("keep", "DIR", "save each stage whole in a new folder; runs as --classic",
+                        command.keep),
+            path_option("report", "FILE.html", "draw the splits, tasks and skew in one page",
+                        command.report)});
 }
 
 Arguments parse_job(const CommandLine& line, const Arguments& arguments, Command& command,

@@ -23,6 +23,10 @@ void print_summary(const Command& command, const JobResult& result) {
     text += fmt::format("wrote {} in {}\n", count_of(result.parts.size(), "part"),
                         printable(command.spec.output));
   }
+  if (!command.keep.empty())
+    text += fmt::format("kept the stages in {}\n", printable(command.keep));
+  if (!command.report.empty())
+    text += fmt::format("wrote a report to {}\n", printable(command.report));
   print_message(text);
   for (const std::string& notice : skipped_notices(plan.splits)) print_notice(notice);
   if (!command.remark) return;

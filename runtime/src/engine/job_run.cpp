@@ -97,6 +97,7 @@ void JobRun::run_task(Task& task, Work work, const std::function<void()>& attemp
   }
   work.phase = task.phase;
   work.task = task.id;
+  work.split_index = task.split_index;
   work.counters = &task.counters;
   worked(work);
   const std::lock_guard lock(mutex_);

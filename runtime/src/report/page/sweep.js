@@ -1,0 +1,45 @@
+// The report of a sweep: one job at several split settings.
+
+function verdictSection({ runs, outputs_agree: agree, difference }) {
+  if (agree) {
+    return section("verdict", "The outputs agree",
+      element("p", runs.length === 1 ? "There was only one run." : "Every run wrote the same lines."));
+  }
+  return section("verdict", "The outputs disagree",
+    element("p.warning", "This job's result depends on how its input is split."),
+    element("pre", difference.text));
+}
+
+function sweepPage(report) {
+  const { runs } = report;
+  const ratio = (number) => number.toFixed(2);
+  const chart = (member, kind, title, inWords, meaning) => section(member, title,
+    meaning && element("p.faint", meaning),
+    bars(kind, runs.map((run) => [element("code", run.options), run[member]]), inWords));
+  const shuffles = report.reduces > 0;
+  return [
+    header(`splitmr sweep: ${report.job}`, [
+      inputFact(report), countFact(runs.length, "run"), countFact(report.reduces, "reduce"),
+      countFact(report.threads, "thread"),
+    ]),
+    element("p.faint", report.classic
+      ? "Run as --classic: one thread and one combine for each task, as in Hadoop."
+      : "Run with --helping: threads share large tasks, which hides what a setting costs on Hadoop."),
+    verdictSection(report),
+    chart("maps", "map", "Maps", withCommas),
+    chart("seconds", "merge", "Time", duration,
+      "Each setting ran once. Hadoop also pays a process's start for each map, and splitmr does not."),
+    shuffles && chart("shuffle_bytes", "reduce", "Shuffle", byteSize,
+      "What the maps sent to the reduces, after any combining."),
+    chart("map_skew", "map", "Map skew", ratio, "The longest split over the mean. Even splits give 1."),
+    report.reduces > 1 && chart("reduce_skew", "reduce", "Reduce skew", ratio,
+      "The busiest reduce's records over the mean. An even load gives 1."),
+    section("runs", "Runs", table("table",
+      { Options: ".whole", "Split size": ".figure", Maps: ".figure", Time: ".figure", Shuffle: ".figure", Output: ".whole" },
+      runs.map((run, i) => [
+        element("code", run.options), withCommas(run.split_size), withCommas(run.maps), duration(run.seconds),
+        byteSize(run.shuffle_bytes), i === 0 ? "first" : run.agrees ? "same" : "differs",
+      ]))),
+    settingsSection(report, "Those of the first run."),
+  ].filter(Boolean);
+}

@@ -1,0 +1,79 @@
+#include "report/samples.h"
+
+#include <fmt/core.h>
+#include <splitmr/printable.h>
+
+#include <algorithm>
+
+namespace splitmr {
+namespace {
+
+constexpr std::int64_t most_grouped = 100'000;  // Watching a record costs more than reducing it.
+
+// Quoted if it could be taken for the punctuation around it.
+std::string shown(std::string_view text) {
+  std::size_t length = std::min<std::size_t>(text.size(), 80);
+  const auto is_inside_character = [&] { return (text[length] & 0xC0) == 0x80; };
+  while (length < text.size() && length > 77 && is_inside_character()) --length;
+  if (length < text.size()) return in_quotes(text.substr(0, length)) + "...";
+  return text.find_first_of(" ,()[]\"") == std::string_view::npos ? printable(text)
+                                                                  : in_quotes(text);
+}
+
+// The tabs between a line's fields stay tabs.
+std::string shown_line(std::string_view line) {
+  if (line.size() > 80) return shown(line);
+  std::string spaced(line);
+  std::ranges::replace(spaced, '\t', ' ');
+  return printable(spaced) == spaced ? std::string(line) : in_quotes(line);
+}
+
+std::string shown(const StageRecord& record) {
+  if (record.stage == Stage::output) return shown_line(record.key);
+  if (record.value.empty() && record.stage != Stage::map_input)
+    return "(" + shown(record.key) + ")";
+  return fmt::format("({}, {})", shown(record.key), shown(record.value));
+}
+
+// Returns whether there is room for more.
+bool add_to_groups(TaskSample& task, const StageRecord& record) {
+  if (task.last_group_is_cut || task.groups.size() > Samples::most_records) return false;
+  if (record.starts_group || task.groups.empty()) task.groups.push_back({shown(record.key)});
+  SampleGroup& group = task.groups.back();
+  if (group.values.size() < Samples::most_records) group.values.push_back(shown(record.value));
+  ++group.size;
+  task.last_group_is_cut = ++task.grouped == most_grouped;
+  return true;
+}
+
+std::uint64_t place_of(const Task& task) { return task.is_map() ? task.split_index : task.id; }
+
+}  // namespace
+
+TaskSample* Samples::find(bool is_map, std::uint64_t place) {
+  return place < most_tasks ? &(is_map ? maps : reduces)[place] : nullptr;
+}
+
+bool Samples::wants_records(const Task& task) {
+  TaskSample* sample = find(task.is_map(), place_of(task));
+  if (sample != nullptr) *sample = {task.name(), task.id, task.split};  // A retry starts afresh.
+  return sample != nullptr;
+}
+
+bool Samples::saw(const Task& task, const StageRecord& record) {
+  TaskSample* sample = find(task.is_map(), place_of(task));
+  if (sample == nullptr) return false;
+  std::vector<SampleRecord>& records = sample->records[record.stage];
+  const bool has_room = records.size() < most_records;
+  if (has_room) records.push_back({shown(record), record.partition});
+  return record.stage == Stage::reduce_input ? add_to_groups(*sample, record) : has_room;
+}
+
+void Samples::worked(const Work& work) {
+  if (work.counters == nullptr) return;
+  const bool is_map = work.phase == Phase::map;
+  TaskSample* sample = find(is_map, is_map ? work.split_index : work.task);
+  if (sample != nullptr) sample->counters = *work.counters;
+}
+
+}  // namespace splitmr
