@@ -83,6 +83,7 @@ class Lister {
   }
 
   void add_glob(const std::string& glob) {
+    const Glob is_well_formed(glob);  // so that an error shows all of it, and not one component
     std::vector<std::string> paths;
     for (const std::string& alternative : expand_braces(glob)) {
       std::ranges::move(walk_glob(alternative), std::back_inserter(paths));

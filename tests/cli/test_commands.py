@@ -1,0 +1,158 @@
+"""The built-in jobs, their options, and what a user is told when something is wrong."""
+
+import os
+import pty
+import subprocess
+import time
+
+import pytest
+from conftest import SPLITMR
+
+
+@pytest.mark.parametrize(
+    "arguments, status, told",
+    [
+        ("wordcount nowhere out", 1, "nowhere does not exist"),
+        ("wordcount *.log out", 1, "*.log matches no file"),
+        ("wordcount a/b[ out", 2, "a/b[ is malformed"),
+        ("wordcount in", 2, "INPUT... OUTPUT"),
+        ("wordcount in in", 1, "in exists already"),
+        ("wordcount in in/out", 1, "in/out"),
+        ("wordcount --thread 2 in out", 2, "--thread"),
+        ("wordcount in out --threads", 2, "--threads"),
+        ("wordcount --threads 0 in out", 2, "--threads"),
+        ("wordcount --reduces 100001 in out", 2, "from 0 to 100000"),
+        ("wordcount --max-split 1x in out", 2, "--max-split"),
+        ("wordcount --memory 1m in out", 2, "at least --memory 4m"),
+        ("wordcount --temp-dir nowhere in out", 1, "nowhere"),
+        ("wordcount --delimiter \\q in out", 2, "bad escape"),
+        ("wordcount --compress lz4 in out", 2, "lz4"),
+        ("wordcount --input-format csv in out", 2, "csv"),
+        ("wordcount --include a/b in out", 2, "--include a/b"),
+        ("wordcount --json in -", 2, "--json"),
+        ("wordcount --top 3 --reduces 0 in out", 2, "--reduces 0"),
+        ("wordcount -D novalue in out", 2, "KEY=VALUE"),
+        ("wordcount --max-split 1 huge out", 2, "split.maxsize=1"),
+        ("wordcount --block-size 2 huge out", 2, "dfs.blocksize=2"),
+        ("sort --reduces 0 in out", 2, "nothing is sorted"),
+        ("grep in out (", 2, "("),
+        ("grep --group 2 in out (a)", 2, "group"),
+        ("count in out", 2, "no command count"),
+    ],
+)
+def test_bad_input_gets_one_message_and_changes_nothing(here, arguments, status, told):
+    here.write("in", "a\n")
+    os.truncate(here.write("huge", ""), 1 << 30)
+    done = here.run(*arguments.split(), status=status)
+    assert told in done.err and done.err.count("splitmr: ") == 1
+    assert done.stdout == b"" and here.names() == ["huge", "in"]
+
+
+def test_an_unreadable_input_is_refused_before_any_work(here):
+    here.write("in/a", "a\n")
+    here.write("in/b", "b\n", mode=0)
+    # Root can read anything until it gives that power up.
+    no_override = ["setpriv", "--bounding-set=-dac_override,-dac_read_search", "--inh-caps=-all"]
+    prefix = no_override if os.geteuid() == 0 else []
+    done = here.run("wordcount", "--reduces", 0, "in", "-", prefix=prefix, status=1)
+    assert "cannot read in/b: Permission denied" in done.err and done.stdout == b""
+
+
+@pytest.mark.parametrize("command", ["wordcount", "grep", "sort", "splits", "records", "settings"])
+def test_help_has_examples(here, command):
+    assert command.encode() in here.run("--help").stdout
+    assert f"Examples:\n  splitmr {command}".encode() in here.run(command, "--help").stdout
+    assert here.run(command, "--version").stdout == here.run("--version").stdout
+
+
+def test_the_command_line_beats_a_file_and_the_last_option_wins(here):
+    here.write("in", "a\n")
+    here.write("site.xml", """<configuration><property>
+        <name>mapred.reduce.tasks</name><value>4</value></property></configuration>""")
+    assert here.json("wordcount", "-conf", "site.xml", "in", "a")["reduces"] == 4
+    options = ["--reduces", 2, "in", "b", "-Dmapreduce.job.reduces=3", "-conf", "site.xml"]
+    assert here.json("wordcount", *options)["reduces"] == 3
+    listed = here.run("settings", "-conf", "site.xml", "-D", "mapreduce.job.reduce=1")
+    assert b"mapreduce.job.reduces = 4  (site.xml)" in listed.stdout
+    assert "mapreduce.job.reduces" in listed.err
+
+
+def test_top_gives_the_most_frequent_in_one_part(here):
+    here.write("in", "b a c b\nc d b\n")
+    assert here.json("wordcount", "--top", 3, "--reduces", 5, "in", "out")["reduces"] == 1
+    assert here.parts() == [b"b\t3\nc\t2\na\t1\n"]
+
+
+@pytest.mark.parametrize(
+    "options, expected",
+    [
+        (["[a-z]+=[0-9]*"], "2\tb=1\n1\ta=22\n1\tc=\n"),
+        (["--group", 1, "=([0-9]*)"], "3\t1\n1\t22\n"),
+        (["-i", "--top", 2, "b"], "2\tb\n1\tB\n"),
+        (["-F", "--", "-x."], "1\t-x.\n"),
+        (["^.|z*"], "1\tB\n1\tb\n1\tc\n"),
+        (["nothing"], ""),
+    ],
+)
+def test_grep_counts_matches(here, options, expected):
+    here.write("in", "b=1 a=22\r\nB=1 b=1\nc= -x. -xy")
+    for split in (3, 1000):
+        done = here.run("grep", "--max-split", split, "in", "-", *options)
+        assert done.stdout.decode() == expected
+
+
+def test_sort_spreads_one_repeated_line_over_the_parts(here):
+    here.run("sort", "--reduces", 4, "-", "out", input=b"z\n" + b"same\n" * 398 + b"\n")
+    assert [part.count(b"\n") for part in here.parts()] == [100] * 4
+    assert b"".join(here.parts()) == b"\n" + b"same\n" * 398 + b"z\n"
+
+
+def test_sort_keeps_whole_lines_under_keyvalue(here):
+    done = here.run("sort", "--input-format", "keyvalue", "-", "-", input=b"b\t1\nc\na\t2\n\t3\n")
+    assert done.stdout == b"\t3\na\t2\nb\t1\nc\n"
+
+
+def test_classic_shows_what_many_maps_cost(here):
+    here.write("in", "a b a\n" * 100)
+    helped = here.json("wordcount", "--max-split", 60, "in", "helped")["counters"]
+    classic = here.json("wordcount", "--max-split", 60, "--classic", "in", "classic")["counters"]
+    assert here.parts("helped") == here.parts("classic")
+    assert (helped["REDUCE_INPUT_RECORDS"], classic["REDUCE_INPUT_RECORDS"]) == (2, 20)
+    assert classic["COMBINE_INPUT_RECORDS"] == 300 and classic["COMBINE_OUTPUT_RECORDS"] == 20
+
+
+def read_terminal(terminal):
+    shown = b""
+    try:
+        while more := os.read(terminal, 4096):
+            shown += more
+    except OSError:  # The other end has closed.
+        pass
+    os.close(terminal)
+    return shown
+
+
+def test_a_terminal_gets_a_progress_bar_and_a_pipe_does_not(here):
+    terminal, device = pty.openpty()
+    with here.start("wordcount", "-", "out", stdin=subprocess.PIPE, stderr=device) as job:
+        os.close(device)
+        for _ in range(2):
+            job.stdin.write(b"word\n" * 300000)
+            time.sleep(0.15)
+    shown = read_terminal(terminal)
+    assert b"\rmap " in shown and b"MAP_INPUT_RECORDS" in shown
+    assert b"\r" not in here.run("wordcount", "-", "-", input=b"word\n" * 600000).stderr
+    assert here.run("wordcount", "--quiet", "-", "-", input=b"word\n").stderr == b""
+
+
+def test_results_cannot_drive_a_terminal(here):
+    terminal, device = pty.openpty()
+    subprocess.run([SPLITMR, "sort", "-q", "-", "-"], input=b"\x1b[2J\tok\n", stdout=device)
+    os.close(device)
+    assert read_terminal(terminal) == b'"\\x1b[2J"\tok\r\n'
+
+
+def test_a_full_standard_output_is_an_error(here):
+    for command in ("sort - -", "records -"):
+        done = here.run("-c", f'"$0" {command} > /dev/full', SPLITMR, program="sh", input=b"a", status=1)
+        assert "No space left" in done.err

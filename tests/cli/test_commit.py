@@ -1,0 +1,165 @@
+"""OUTPUT is whole, with _SUCCESS, or absent, whatever happens to the job."""
+
+import os
+import resource
+import shutil
+import signal
+import subprocess
+import time
+
+import pytest
+from conftest import unsanitized
+
+WORDS = "".join(f"word{n * 7919 % 150000} common\n" for n in range(150000))
+JOB = ["wordcount", "--threads", 1, "--reduces", 2, "--memory", "4m", "--temp-dir", ".", "-q"]
+OLD = {"_SUCCESS": b"", "part-r-00000": b"old\t1\n"}
+
+
+def contents(here, name="out"):
+    folder = here.path / name
+    return {file.name: file.read_bytes() for file in folder.iterdir()} if folder.exists() else None
+
+
+def reset(here, old):
+    shutil.rmtree(here.path / "out", ignore_errors=True)
+    for name, data in (old or {}).items():
+        here.write(f"out/{name}", data)
+
+
+def strace(*injections):
+    calls = ",".join(injection.split(":")[0] for injection in injections)
+    return ["strace", "-f", "-o/dev/null", f"-etrace={calls}"] + [
+        f"-einject={injection}" for injection in injections
+    ]
+
+
+@unsanitized
+@pytest.mark.parametrize("old", [None, OLD], ids=["new", "overwrite"])
+@pytest.mark.parametrize("fault", ["error=ENOSPC", "signal=KILL"])
+@pytest.mark.parametrize("call", ["write", "fsync", "renameat2", "rename"])
+def test_a_fault_at_each_call_leaves_the_output_whole_or_absent(here, call, fault, old):
+    here.write("in", WORDS)
+    assert here.json(*JOB, "in", "out")["counters"]["SPILLED_RECORDS"] > 0
+    whole = contents(here)
+    # The plain rename is used only where a file system refuses renameat2's flags.
+    fallback = ["renameat2:error=EINVAL"] if call == "rename" else []
+    if call == "rename" and os.uname().machine != "x86_64":
+        call = "renameat"
+
+    for nth in range(1, 200):
+        reset(here, old)
+        prefix = strace(f"{call}:{fault}:when={nth}", *fallback)
+        done = here.run(*JOB, "--overwrite", "in", "out", prefix=prefix, status=None)
+        if done.returncode == 0:
+            break
+        if fault == "error=ENOSPC":
+            assert done.returncode == 1 and "No space left on device" in done.err
+            assert contents(here) == (whole if "is whole" in done.err else old)
+            assert set(here.names()) <= {"in", "out"}
+        elif parked := list(here.path.glob("splitmr-old-output-*")):
+            assert contents(here) is None and contents(here, parked[0].name) == old
+            shutil.rmtree(parked[0])
+        else:
+            assert contents(here) in (old, whole)
+    assert 1 < nth < 199
+    assert contents(here) == whole
+    assert here.names() == ["in", "out"]  # The last run removed what the killed ones left.
+
+
+def test_a_full_disk_leaves_nothing(here):
+    here.write("in", WORDS)
+
+    def limit():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (10000, 10000))
+
+    done = here.run("wordcount", "in", "new/out", preexec_fn=limit, status=1)
+    assert "new/out/part-r-00000" in done.err
+    assert here.names() == ["in"]
+
+
+def start_waiting_job(here, *options):
+    """Starts a job that has its staging folder, and waits for its standard input."""
+    before = len(list(here.path.glob(".splitmr-staging-*")))
+
+    def default_signals():
+        for number in (signal.SIGINT, signal.SIGHUP):
+            signal.signal(number, signal.SIG_DFL)
+
+    job = here.start(
+        "wordcount", *options, "-", "out",
+        stdin=subprocess.PIPE, stderr=subprocess.PIPE, preexec_fn=default_signals,
+    )
+    while len(list(here.path.glob(".splitmr-staging-*"))) == before:
+        assert job.poll() is None
+        time.sleep(0.005)
+    return job
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
+def test_a_signal_ends_a_stuck_job_and_keeps_the_old_output(here, number):
+    reset(here, OLD)
+    with start_waiting_job(here, "--overwrite", "--memory", "4m") as job:
+        job.stdin.write(WORDS.encode())
+        job.stdin.flush()
+        job.send_signal(number)
+        assert job.wait(60) == -number
+    assert here.names() == ["out"] and contents(here) == OLD
+
+
+def test_of_two_jobs_that_race_for_a_name_one_wins(here):
+    first, second = start_waiting_job(here), start_waiting_job(here)
+    second.communicate(b"second\n")
+    _, message = first.communicate(b"first\n")
+    assert (first.returncode, second.returncode) == (1, 0)
+    assert b"out exists already" in message
+    assert here.names() == ["out"] and here.parts() == [b"second\t1\n"]
+
+
+def test_a_file_put_in_the_old_output_during_the_job_is_not_lost(here):
+    reset(here, OLD)
+    job = start_waiting_job(here, "--overwrite")
+    here.write("out/notes.txt", "mine")
+    job.communicate(b"new\n")
+    assert job.returncode == 1
+    assert contents(here) == {**OLD, "notes.txt": b"mine"}
+
+
+def test_two_runs_are_never_mixed(here):
+    here.write("in", "a b c d\n")
+    here.run("wordcount", "--reduces", 3, "in", "out")
+    three = contents(here)
+    assert "--overwrite" in here.run("wordcount", "in", "out", status=1).err
+    assert contents(here) == three
+    here.run("wordcount", "--overwrite", "in", "out/")
+    assert here.names("out") == ["_SUCCESS", "part-r-00000"]
+
+
+def test_a_failed_job_leaves_nothing_in_the_way(here):
+    here.write("in", "a\n")
+    here.write("bad.gz", "not gzip")
+    here.run("wordcount", "in", "bad.gz", "out", status=1)
+    here.run("wordcount", "in", "out")
+    assert here.names() == ["bad.gz", "in", "out"]
+
+
+@pytest.mark.parametrize(
+    "inputs, output, cause",
+    [
+        ("a.log", "b.log", "it is a file"),
+        ("a.log", "link", "or a link"),
+        ("a.log", "link/", "or a link"),
+        ("a.log", "mine", "it holds part-time.txt"),
+        ("a.log", "unfinished", "no _SUCCESS"),
+        ("a.log", "out/.", "own name"),
+        ("out", "out", "it holds the input out/part-r-00000"),
+        ("link/*", "out", "it holds the input"),
+    ],
+)
+def test_overwrite_removes_nothing_but_a_jobs_output(here, inputs, output, cause):
+    for name in ("a.log", "b.log", "mine/_SUCCESS", "mine/part-time.txt", "unfinished/part-00000"):
+        here.write(name, "precious\n")
+    reset(here, OLD)
+    (here.path / "link").symlink_to("out")
+    before = {path: path.is_file() and path.read_bytes() for path in here.path.rglob("*")}
+    assert cause in here.run("wordcount", "--overwrite", inputs, output, status=1).err
+    assert before == {path: path.is_file() and path.read_bytes() for path in here.path.rglob("*")}

@@ -1,0 +1,92 @@
+"""A job keeps within its memory budget and its descriptors."""
+
+import lzma
+import os
+import resource
+import subprocess
+
+import pytest
+from conftest import SPLITMR, unsanitized
+
+MIB = 1 << 20
+
+
+def peak_memory(here, *args):
+    # A small parent, since a child's peak counts what it had before its exec.
+    done = here.run("-f", "%M", SPLITMR, *args, "-q", "--no-sync", program="/usr/bin/time")
+    return int(done.err.split()[-1]) * 1024
+
+
+@pytest.fixture(scope="module")
+def distinct(tmp_path_factory):
+    """Four million different words, some of them too long for a slot of the fold table."""
+    path = tmp_path_factory.mktemp("input") / "distinct"
+    program = 'BEGIN { for (n = 0; n < 2e6; n++) print n * 7919 % 2e6, "a-much-longer-word-" n }'
+    with path.open("w") as file:
+        subprocess.run(["mawk", program], stdout=file, check=True)
+    return path
+
+
+@unsanitized
+@pytest.mark.parametrize(
+    "budget, job, lines",
+    [
+        (16, ["wordcount"], 4_000_000),
+        (16, ["wordcount", "--reduces", 500, "--threads", 64], 4_000_000),
+        (64, ["wordcount", "--top", 3_000_000, "--threads", 8], 3_000_000),
+        (16, ["sort", "--reduces", 300], 2_000_000),
+        (16, ["sort", "--classic", "--max-split", "1k"], 2_000_000),
+    ],
+)
+def test_memory_stays_within_the_budget(here, distinct, budget, job, lines):
+    assert peak_memory(here, *job, "--memory", f"{budget}m", distinct, "out") <= (budget + 32) * MIB
+    assert sum(part.count(b"\n") for part in here.parts()) == lines
+
+
+@unsanitized
+def test_one_key_may_have_more_values_than_fit(here):
+    text = here.write("in", b"the same line, again and again\n" * 3_000_000).read_bytes()
+    assert peak_memory(here, "sort", "--memory", "16m", "in", "out") <= 48 * MIB
+    assert here.parts() == [text]
+
+
+@unsanitized
+def test_many_large_records_stay_within_the_budget(here):
+    lines = [b"%d" % (n * 7 % 25) + b"x" * (3 * MIB) + b"\n" for n in range(25)]
+    here.write("in", b"".join(lines))
+    assert peak_memory(here, "sort", "--memory", "64m", "--threads", 2, "in", "out") <= 96 * MIB
+    assert here.parts() == [b"".join(sorted(lines))]
+
+
+@pytest.mark.parametrize("job", ["wordcount", "sort"])
+def test_a_record_too_large_fails_with_its_place_and_the_remedy(here, job):
+    here.write("in", b"short\n" + b"x" * (5 * MIB) + b"\n")
+    message = here.run(job, "--memory", "16m", "in", "out", status=1).err
+    assert "offset 6 of in" in message and "--memory" in message
+    here.run(job, "--memory", "64m", "--threads", 1, "in", "out")
+
+
+def test_the_least_budget_that_a_refusal_names_is_enough(here):
+    here.write("in.xz", lzma.compress(b"a\n", filters=[{"id": lzma.FILTER_LZMA2, "dict_size": 32 * MIB}]))
+    message = here.run("wordcount", "--memory", "16m", "in.xz", "-", status=2).err
+    least = message.split("--memory ")[1].rstrip(".\n")
+    assert here.run("wordcount", "--memory", least, "in.xz", "-").stdout == b"a\t1\n"
+
+
+@pytest.mark.parametrize("reduces", [0, 300])
+def test_64_descriptors_are_enough(here, reduces):
+    for n in range(300):
+        here.write(f"in/{n}", "".join(f"{n}-{m}\n" for m in range(1000)))
+
+    def limit():
+        resource.setrlimit(resource.RLIMIT_NOFILE, (64, 64))
+
+    options = ["--threads", 100, "--reduces", reduces, "--no-sync"]
+    here.run("wordcount", *options, "in", "out", preexec_fn=limit)
+    assert sum(part.count(b"\n") for part in here.parts()) == 300_000
+
+
+def test_the_default_threads_obey_cpu_affinity(here):
+    one_core = [min(os.sched_getaffinity(0))]
+    report = here.json("wordcount", "-", "out", preexec_fn=lambda: os.sched_setaffinity(0, one_core))
+    assert report["threads"] == 1

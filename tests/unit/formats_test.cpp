@@ -1,0 +1,204 @@
+// Every record is read exactly once: in every format and codec, at any split and buffer size.
+#include <gtest/gtest.h>
+#include <splitmr/error.h>
+#include <splitmr/glob.h>
+#include <splitmr/printable.h>
+#include <splitmr/words.h>
+
+#include <algorithm>
+#include <random>
+
+#include "byte_masks.h"
+#include "reading.h"
+#include "scratch.h"
+
+namespace {
+
+using splitmr::Codec;
+
+std::string random_text(std::mt19937& random, std::string_view letters, std::size_t most) {
+  std::string text(random() % (most + 1), ' ');
+  for (char& c : text) c = letters[random() % letters.size()];
+  return text;
+}
+
+// Many short members, which for bzip2 are many blocks.
+std::string packed(Codec codec, std::string_view text, std::mt19937& random) {
+  if (codec == Codec::none) return std::string(text);
+  std::string bytes;
+  do {
+    const std::string_view member = text.substr(0, random() % (codec == Codec::bzip2 ? 25 : 150));
+    const auto compressor = splitmr::compress(codec, [&](std::string_view more) { bytes += more; });
+    compressor->write(member);
+    compressor->finish();
+    text.remove_prefix(member.size());
+  } while (!text.empty());
+  return bytes;
+}
+
+class EveryCodec : public testing::TestWithParam<Codec> {};
+
+TEST_P(EveryCodec, GivesEachRecordOnceInEveryFormat) {
+  const Codec codec = GetParam();
+  const Scratch scratch;
+  for (unsigned seed = 0; seed < (codec == Codec::none    ? 1500
+                                  : codec == Codec::bzip2 ? 120
+                                                          : 25);
+       ++seed) {
+    std::mt19937 random(seed);
+    const std::string_view letters = seed % 3 == 0   ? "ab\r\n"
+                                     : seed % 3 == 1 ? "aab"
+                                                     : "aaaaaaaaaaaaaaab\t\n\r";
+    const std::string text =
+        (seed % 7 == 0 ? "\xEF\xBB\xBF" : "") + random_text(random, letters, 200);
+    const std::string path =
+        scratch.write("f" + std::string(codec_suffix(codec)), packed(codec, text, random));
+    const splitmr::LineOptions lines{seed % 2 == 0 ? "" : random_text(random, letters, 5),
+                                     seed % 5 == 0 ? 1 + random() % 12 : splitmr::unlimited};
+    const std::int64_t split = (codec == Codec::bzip2 ? 30 : 1) + random() % (1 << random() % 8);
+    const std::size_t buffer = 1 + random() % (1 << random() % 9);
+    SCOPED_TRACE("seed " + std::to_string(seed));
+
+    const auto expect = [&](const auto& format, const Records& expected) {
+      const Records got = read_by_splits(path, *format, split, buffer);
+      if (codec == Codec::bzip2) {  // Offsets are unknown past the first split.
+        ASSERT_EQ(without_offsets(got), without_offsets(expected)) << format->name();
+      } else {
+        ASSERT_EQ(got, expected) << format->name();
+      }
+      if (!format->reads_blocks()) return;
+      ASSERT_EQ(read_by_splits(path, *format, split, buffer, true), without_offsets(expected))
+          << format->name();
+    };
+    expect(splitmr::text_format(lines), read_in_one_pass(text, lines));
+    expect(splitmr::combine_format(lines), read_in_one_pass(text, lines));
+    const Records plain_lines = read_in_one_pass(text, {"", lines.max_length});
+    expect(splitmr::keyvalue_format(lines, "ab"), plain_lines);
+    expect(splitmr::nline_format(lines, 1 + seed % 4), plain_lines);
+
+    std::size_t length = 1 + random() % 9;
+    while (text.size() % length != 0) --length;
+    Records fixed;
+    for (std::size_t at = 0; at < text.size(); at += length)
+      fixed.emplace_back(at, text.substr(at, length));
+    expect(splitmr::fixed_format(length), fixed);
+    if (HasFailure()) return;
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(Reading, EveryCodec,
+                         testing::Values(Codec::none, Codec::gzip, Codec::deflate, Codec::bzip2,
+                                         Codec::zstd, Codec::xz));
+
+TEST(Reading, GivesNoRecordTwiceWhenCrEndsABuffer) {
+  const Scratch scratch;
+  const std::string path = scratch.write("f", "a\r\nb\r\nc\r\n");
+  for (std::int64_t split = 1; split <= 9; ++split) {
+    for (std::size_t buffer = 1; buffer <= 4; ++buffer) {
+      EXPECT_EQ(read_by_splits(path, *splitmr::text_format(), split, buffer),
+                (Records{{0, "a"}, {3, "b"}, {6, "c"}}));
+    }
+  }
+}
+
+TEST(Reading, WorksBeyondFourGibibytes) {
+  const Scratch scratch;
+  constexpr std::uint64_t far = std::uint64_t{5} << 30;
+  const std::string path = scratch.write("sparse", "");
+  std::filesystem::resize_file(path, far);
+  std::ofstream(path, std::ios::app) << "\nfar\naway\n";
+  const auto format = splitmr::text_format();
+  const splitmr::Plan plan =
+      splitmr::make_plan(splitmr::list_inputs({path}, {}), *format, {.max = 64});
+  splitmr::ReadContext context;
+  const splitmr::Split last = plan.split(plan.maps() - 1);
+  const auto reader = format->open(last.chunks[0], context);
+  Records records;
+  for (splitmr::Record record; reader->next(record);)
+    records.emplace_back(record.offset, record.text);
+  EXPECT_EQ(records, (Records{{far + 1, "far"}, {far + 5, "away"}}));
+}
+
+TEST(Words, AreThoseOfAPlainScan) {
+  using namespace std::literals;
+  for (unsigned seed = 0; seed < 600; ++seed) {
+    std::mt19937 random(seed);
+    const std::string_view letters = seed % 3 == 0   ? " \t\n\r\fab\v\0\x0E\x8D\xA0"sv
+                                     : seed % 3 == 1 ? "a "sv
+                                                     : "aaaaaaaaaaaaaaaaaaaaaaa "sv;
+    std::string text = random_text(random, letters, seed % 2 == 0 ? 140 : 4000);
+    if (seed % 10 == 0) text.resize(text.size() / 64 * 64);
+    std::vector<std::string_view> expected;
+    for (std::size_t start = 0;
+         (start = text.find_first_not_of(" \t\n\r\f", start)) != text.npos;) {
+      expected.push_back(
+          std::string_view(text).substr(start, text.find_first_of(" \t\n\r\f", start) - start));
+      start += expected.back().size();
+    }
+    std::vector<std::string_view> found;
+    for (const std::string_view word : splitmr::words(text)) found.push_back(word);
+    ASSERT_EQ(found, expected) << "seed " << seed;
+    ASSERT_EQ(splitmr::count_lines(text), read_in_one_pass(text, {}).size()) << "seed " << seed;
+  }
+}
+
+TEST(ByteMasks, AreTheSameWithoutSse2) {
+  for (unsigned mask = 0; mask < 1 << 16; ++mask) {
+    splitmr::Bytes16 matches{};
+    for (int i = 0; i < 16; ++i) matches[i] = (mask >> i & 1) != 0 ? -1 : 0;
+    ASSERT_EQ(splitmr::portable_bits(matches), mask);
+  }
+}
+
+TEST(Plan, CountsSplitsAsHadoopsLoopDoes) {
+  for (std::uint64_t size = 1; size < 70; ++size) {
+    for (std::uint64_t file = 0; file < 400; ++file) {
+      std::uint64_t splits = 1;
+      for (std::uint64_t left = file; static_cast<double>(left) / static_cast<double>(size) > 1.1;
+           left -= size)
+        ++splits;
+      ASSERT_EQ(splitmr::count_splits(file, size), splits) << file << " by " << size;
+    }
+  }
+}
+
+TEST(Plan, HoldsAPetabyteOfTinySplitsInAFewSeries) {
+  for (const auto& format : {splitmr::text_format(), splitmr::combine_format()}) {
+    const splitmr::Plan plan =
+        splitmr::make_plan({{{"big", std::uint64_t{1} << 50}}}, *format, {.max = 16});
+    EXPECT_EQ(plan.maps(), std::uint64_t{1} << 46);
+    EXPECT_LE(plan.series().size(), 3);
+    EXPECT_EQ(plan.split(plan.maps() - 1).chunks[0].end(), std::uint64_t{1} << 50);
+  }
+}
+
+TEST(Glob, TakesAByteThatIsNotUtf8AsOneCharacter) {
+  EXPECT_TRUE(splitmr::Glob("caf?").matches("caf\xE9"));
+  EXPECT_TRUE(splitmr::Glob("*\xE9").matches("caf\xE9"));
+  EXPECT_FALSE(splitmr::Glob("*\xE9").matches("caf\xE8"));
+  EXPECT_FALSE(splitmr::Glob("*\xA9").matches("caf\xC3\xA9"));
+}
+
+TEST(Glob, NeitherBacktracksNorExpandsWithoutEnd) {
+  std::string stars;
+  std::string braces;
+  for (int i = 0; i < 40; ++i) {
+    stars += "a*";
+    braces += "{a,b}";
+  }
+  EXPECT_FALSE(splitmr::Glob(stars + "b").matches(std::string(255, 'a')));
+  EXPECT_THROW(splitmr::Glob{braces}, splitmr::UsageError);
+}
+
+TEST(Printable, LetsNoControlCharacterThrough) {
+  EXPECT_EQ(splitmr::printable("caf\xC3\xA9 \"a\\b\""), "caf\xC3\xA9 \"a\\b\"");
+  EXPECT_EQ(splitmr::printable("\x1B[2J"), R"("\x1b[2J")");
+  for (const std::string_view text :
+       {"\xC2\x9B", "\x9B", "a\xC3", "\xE9\x1B[", "\xF0\n\n\n", "\x7F", "\xE2\x80\xAE"}) {
+    const std::string shown = splitmr::printable(text);
+    EXPECT_TRUE(std::ranges::all_of(shown, [](char c) { return c >= ' ' && c <= '~'; })) << shown;
+  }
+  EXPECT_NE(splitmr::printable("\xE9"), splitmr::printable("\xE8"));
+}
+
+}  // namespace
