@@ -1,0 +1,87 @@
+// The four inner loops, each alone. They read the file that SPLITMR_BENCH_TEXT names.
+#include <benchmark/benchmark.h>
+#include <splitmr/splitmr.h>
+
+#include <cstdlib>
+
+#include "shuffle/merger.h"
+#include "shuffle/sort_buffer.h"
+
+namespace {
+
+const std::string& text() {
+  static const std::string whole_lines = [] {
+    const char* path = std::getenv("SPLITMR_BENCH_TEXT");
+    std::string bytes(32 << 20, '\0');
+    bytes.resize(splitmr::File::open(path != nullptr ? path : "/usr/share/common-licenses/GPL-3")
+                     .read_at(0, bytes));
+    return bytes.substr(0, bytes.rfind('\n') + 1);
+  }();
+  return whole_lines;
+}
+
+void count_bytes(benchmark::State& state) {
+  state.SetBytesProcessed(state.iterations() * static_cast<std::int64_t>(text().size()));
+}
+
+// Every `step`th line, from the `first`.
+splitmr::SortBuffer buffer_of_lines(std::size_t first, std::size_t step) {
+  splitmr::SortBuffer buffer(std::size_t{2} << 30, 0, 1 << 30);
+  std::size_t index = 0;
+  for (std::string_view rest = text(); !rest.empty();) {
+    const std::string_view line = splitmr::take_line(rest);
+    if (index++ % step == first) buffer.add(0, line, 0, "");
+  }
+  return buffer;
+}
+
+void tokenise(benchmark::State& state) {
+  for ([[maybe_unused]] auto round : state) {
+    std::size_t letters = 0;
+    for (const std::string_view word : splitmr::words(text())) letters += word.size();
+    benchmark::DoNotOptimize(letters);
+  }
+  count_bytes(state);
+}
+
+void tokenise_and_fold(benchmark::State& state) {
+  splitmr::detail::FoldTable<std::int64_t, splitmr::Sum> table(96 << 20,
+                                                               [](auto /*key*/, auto /*total*/) {});
+  table.set_readable(text());
+  for ([[maybe_unused]] auto round : state) {
+    for (const std::string_view word : splitmr::words(text())) table.add(word, 1);
+  }
+  count_bytes(state);
+}
+
+void sort_lines(benchmark::State& state) {
+  splitmr::SortBuffer buffer = buffer_of_lines(0, 1);
+  for ([[maybe_unused]] auto round : state) benchmark::DoNotOptimize(buffer.sort().data());
+  count_bytes(state);
+}
+
+void merge_lines(benchmark::State& state) {
+  std::vector<splitmr::Run> runs(state.range(0));
+  std::vector<splitmr::RunSegment> segments;
+  for (splitmr::Run& run : runs) {
+    splitmr::SortBuffer buffer = buffer_of_lines(segments.size(), runs.size());
+    splitmr::RunWriter writer(buffer.bytes(), 16 << 10);
+    for (const splitmr::SortEntry& entry : buffer.sort()) writer.add(buffer.record(entry));
+    run = writer.finish();
+    segments.push_back({&run, 0, run.size});
+  }
+  for ([[maybe_unused]] auto round : state) {
+    splitmr::Merger merger(segments, 0, 0, {});
+    while (const splitmr::Shuffled* record = merger.next()) benchmark::DoNotOptimize(record);
+  }
+  count_bytes(state);
+}
+
+BENCHMARK(tokenise)->Unit(benchmark::kMillisecond);
+BENCHMARK(tokenise_and_fold)->Unit(benchmark::kMillisecond);
+BENCHMARK(sort_lines)->Unit(benchmark::kMillisecond);
+BENCHMARK(merge_lines)->Arg(2)->Arg(16)->Unit(benchmark::kMillisecond);
+
+}  // namespace
+
+BENCHMARK_MAIN();
