@@ -1,6 +1,33 @@
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
+list(FILTER sources EXCLUDE REGEX "^starters/")
 
 add_executable(splitmr_cli ${sources})
+add_executable(splitmr::cli ALIAS splitmr_cli)
 set_target_properties(splitmr_cli PROPERTIES
   OUTPUT_NAME splitmr EXPORT_NAME cli RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 target_link_libraries(splitmr_cli PRIVATE splitmr_examples fmt::fmt)
+
+# `splitmr new` carries the files of starters/ as string literals.
+file(GLOB_RECURSE starters CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/starters
+     starters/*.txt starters/*.h starters/*.cpp starters/*.py)
+set(literals "")
+foreach(path IN LISTS starters)
+  cmake_path(GET path PARENT_PATH language)
+  cmake_path(GET path FILENAME name)
+  file(READ starters/${path} text)
+  string(APPEND literals "{\"${language}\", \"${name}\", R\"starter(${text})starter\"},\n")
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS starters/${path})
+endforeach()
+file(CONFIGURE OUTPUT starter_files.inc CONTENT "@literals@" @ONLY)
+set_source_files_properties(new.cpp PROPERTIES
+  INCLUDE_DIRECTORIES ${CMAKE_CURRENT_BINARY_DIR}
+  COMPILE_DEFINITIONS SPLITMR_PACKAGE_FROM_BIN="${package_from_bin}")
+
+# The man page is made with the program, so that building the one is enough to install both.
+if(SPLITMR_INSTALL)
+  set(script ${PROJECT_SOURCE_DIR}/packaging/make-man-page)
+  set_property(TARGET splitmr_cli APPEND PROPERTY LINK_DEPENDS ${script})
+  add_custom_command(TARGET splitmr_cli POST_BUILD VERBATIM
+    COMMAND sh ${script} $<TARGET_FILE:splitmr_cli> ${PROJECT_BINARY_DIR}/splitmr.1
+    BYPRODUCTS ${PROJECT_BINARY_DIR}/splitmr.1)
+endif()

@@ -14,6 +14,7 @@ void sort(const Arguments& arguments, Command& command);
 int splits(const Arguments& arguments);
 int records(const Arguments& arguments);
 int settings(const Arguments& arguments);
+int new_job(const Arguments& arguments);
 
 struct Subcommand {
   std::string_view name;

@@ -15,6 +15,7 @@ constexpr Subcommand subcommands[] = {
     {"splits", "show how the input is cut into maps, and why", nullptr, splits},
     {"records", "show what each map reads", nullptr, records},
     {"settings", "list every setting, with its source and meaning", nullptr, settings},
+    {"new", "write a starter job, in C++ or Python", nullptr, new_job},
 };
 
 std::string help() {

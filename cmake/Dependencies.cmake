@@ -1,7 +1,7 @@
-# The libraries that splitmr stands on.
+# The libraries that splitmr stands on. packaging/splitmrConfig.cmake.in finds them for its users.
 find_package(Threads REQUIRED)
 find_package(TBB REQUIRED)
-find_package(Boost 1.74 REQUIRED COMPONENTS program_options)
+find_package(Boost 1.74 CONFIG REQUIRED COMPONENTS program_options)
 find_package(fmt 9 REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(pugixml REQUIRED)

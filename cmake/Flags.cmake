@@ -15,3 +15,17 @@ if(SPLITMR_SANITIZE)
   add_compile_options(-fsanitize=${SPLITMR_SANITIZE} -fno-sanitize-recover=all)
   add_link_options(-fsanitize=${SPLITMR_SANITIZE})
 endif()
+
+# A project that includes splitmr and sets no build type should still get a fast library.
+if(NOT PROJECT_IS_TOP_LEVEL)
+  add_compile_options("$<$<CONFIG:>:-O2;-DNDEBUG>")
+endif()
+
+# Adds a test, fuzzer or benchmark: a program that may see the libraries' private headers.
+function(splitmr_add_inside_program name source)
+  add_executable(${name} ${source})
+  target_include_directories(${name} PRIVATE
+    ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/formats/src ${PROJECT_SOURCE_DIR}/runtime/src)
+  target_compile_definitions(${name} PRIVATE SPLITMR_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+  target_link_libraries(${name} PRIVATE splitmr::splitmr fmt::fmt ${ARGN})
+endfunction()

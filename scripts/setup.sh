@@ -26,6 +26,7 @@ is_present() {
     c++) try_compiler -E <<<'' ;;
     '<'*) try_compiler -E <<<"#if !__has_include($1)"$'\n#error\n#endif' ;;
     -l*) try_compiler "$1" <<<'int main() {}' ;;
+    /*) [[ -e $1 ]] ;;
     *) command -v "$1" >/dev/null ;;
   esac
 }

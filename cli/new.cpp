@@ -1,0 +1,134 @@
+// splitmr new: copies a starter job out of cli/starters/, which is built into the program.
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <splitmr/console.h>
+#include <splitmr/folder.h>
+#include <splitmr/printable.h>
+#include <sys/auxv.h>
+
+#include <cerrno>
+#include <filesystem>
+
+#include "cli/commands.h"
+
+namespace splitmr::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+struct StarterFile {
+  std::string_view language;  // empty if every starter has the file
+  std::string_view name;
+  std::string_view text;
+};
+
+constexpr StarterFile starter_files[] = {
+#include "starter_files.inc"
+};
+
+// The path by which this program was started. Unlike /proc/self/exe, it is there in a chroot.
+fs::path program_path() {
+  return reinterpret_cast<const char*>(getauxval(AT_EXECFN));  // NOLINT(performance-no-int-to-ptr)
+}
+
+// What to type to run this program from another folder.
+std::string program_word() {
+  const std::string_view typed = program_invocation_name;
+  const bool is_on_path = typed == program_path().filename() && program_path().is_absolute();
+  return shell_word(is_on_path ? std::string(typed) : fs::canonical(program_path()).string());
+}
+
+// Where splitmrConfig.cmake is: beside the program in a build folder, else where it is installed.
+std::string package_folder() {
+  const fs::path bin = fs::canonical(program_path()).parent_path();
+  if (status_of(bin / "splitmrConfig.cmake")) return bin;
+  return (bin / SPLITMR_PACKAGE_FROM_BIN).lexically_normal();
+}
+
+std::string filled_in(std::string text) {
+  constexpr std::string_view blank = "@PACKAGE_FOLDER@";
+  const std::size_t at = text.find(blank);
+  return at == text.npos ? text : text.replace(at, blank.size(), package_folder());
+}
+
+void check_way_is_clear(const std::string& folder, const std::vector<StarterFile>& files) {
+  for (const StarterFile& file : files) {
+    const std::string path = join_path(folder, file.name);
+    if (!link_status_of(path)) continue;
+    throw Error(fmt::format("{} exists already, so nothing was written. Name a new folder.",
+                            printable(path)));
+  }
+}
+
+void make_folder(const std::string& folder) {
+  std::error_code error;
+  fs::create_directories(folder, error);
+  if (!error) return;
+  errno = error.value();
+  throw_system_error("make the folder", folder);
+}
+
+// Writes all of the files, or none.
+void write_files(const std::string& folder, const std::vector<StarterFile>& files) {
+  std::vector<std::string> made;
+  try {
+    for (const StarterFile& starter : files) {
+      const std::string path = join_path(folder, starter.name);
+      const mode_t mode = starter.text.starts_with("#!") ? 0777 : 0666;
+      File file(open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode), path);
+      if (!file.is_open()) throw_system_error("create", path);
+      made.push_back(path);
+      file.write(filled_in(std::string(starter.text)));
+      file.close();
+    }
+  } catch (...) {
+    for (const std::string& path : made) std::remove(path.c_str());
+    throw;
+  }
+}
+
+std::string next_commands(const std::string& folder, bool is_python) {
+  const std::string cd = "  cd " + shell_word(folder.starts_with('-') ? "./" + folder : folder);
+  if (is_python) {
+    return fmt::format(
+        "{}\n  ./test_job.py\n"
+        "  {} streaming -input input.txt -output - -mapper ./mapper.py -reducer ./reducer.py\n",
+        cd, program_word());
+  }
+  return cd +
+         "\n  cmake -S . -B build\n  cmake --build build -j\n"
+         "  ctest --test-dir build --output-on-failure\n  build/job input.txt -\n";
+}
+
+}  // namespace
+
+int new_job(const Arguments& arguments) {
+  CommandLine line({"splitmr new [--python] DIR",
+                    "Writes a job that runs as it is, with a test and sample input, and prints the "
+                    "commands to type next.\nIt never writes over a file.",
+                    "splitmr new my-job\nsplitmr new --python my-script"});
+  bool is_python = false;
+  line.add("Language",
+           {{"python", "", "a Streaming job in Python (default: C++)", turn_on(is_python)}});
+  const Arguments folders = line.parse(arguments, 1);
+  const std::string& folder = folders.front();
+  if (folders.size() > 1 || folder.empty()) {
+    throw UsageError("new takes the name of one folder. Put a name with spaces in quotes.");
+  }
+
+  std::vector<StarterFile> files;
+  std::string names;
+  for (const StarterFile& file : starter_files) {
+    if (!file.language.empty() && file.language != (is_python ? "python" : "cpp")) continue;
+    files.push_back(file);
+    names += fmt::format("{}{}", names.empty() ? "" : ", ", file.name);
+  }
+  make_folder(folder);
+  check_way_is_clear(folder, files);
+  write_files(folder, files);
+  print(fmt::format("Wrote a word count in {}: {}.\nTo test it and run it:\n\n{}",
+                    printable(folder), names, next_commands(folder, is_python)));
+  return 0;
+}
+
+}  // namespace splitmr::cli
