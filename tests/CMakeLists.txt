@@ -19,6 +19,11 @@ foreach(source IN LISTS unit_tests)
   add_test(NAME unit/${name} COMMAND ${name})
 endforeach()
 
+# A job for the tests of --stream and Spark.
+add_executable(probe_job probe_job.cpp)
+target_compile_options(probe_job PRIVATE -O0)
+target_link_libraries(probe_job PRIVATE splitmr::splitmr)
+
 # Each file in cli/ is a pytest module that runs the real programs.
 file(GLOB cli_tests CONFIGURE_DEPENDS cli/test_*.py)
 foreach(module IN LISTS cli_tests)

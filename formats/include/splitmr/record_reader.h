@@ -12,6 +12,12 @@ struct Record {
   std::string_view text;     // without its line ending: Hadoop's value
   std::string_view key;      // under the keyvalue format, what precedes the separator
 
+  // Makes a key of the text before the first separator, or of all of it if there is none.
+  void cut_at(std::string_view separator) {
+    key = text.substr(0, text.find(separator));
+    text.remove_prefix(key.size() < text.size() ? key.size() + separator.size() : key.size());
+  }
+
   // The key, the separator and the text, which lie side by side.
   std::string_view whole() const {
     return key.data() == nullptr ? text : std::string_view(key.begin(), text.end());

@@ -11,8 +11,7 @@ class KeyValueReader : public RecordReader {
 
   bool next(Record& record) override {
     if (!lines_->next(record)) return false;
-    record.key = record.text.substr(0, record.text.find(separator_));
-    record.text.remove_prefix(std::min(record.text.size(), record.key.size() + separator_.size()));
+    record.cut_at(separator_);
     return true;
   }
 

@@ -32,6 +32,12 @@ struct Help {
 // Thrown once --help or --version has been printed. It is no failure.
 struct HelpShown {};
 
+// An option as it was given: "threads", or "-D" if it has no long name. A switch has no value.
+struct GivenOption {
+  std::string name;
+  std::optional<std::string> value;
+};
+
 class CommandLine {
  public:
   explicit CommandLine(Help help) : help_(std::move(help)) {}
@@ -41,13 +47,21 @@ class CommandLine {
   // Applies the options in the order given, and returns the other arguments. Throws a UsageError
   // if there are fewer than `least` of those.
   Arguments parse(const Arguments& arguments, std::size_t least) const;
+  // That last check alone.
+  void require(const Arguments& rest, std::size_t least) const;
+  // Has parse() add each option that it applies to `given`.
+  void record_in(std::vector<GivenOption>& given) { given_ = &given; }
 
  private:
   Help help_;
   std::vector<std::pair<std::string, std::vector<Option>>> groups_;
+  std::vector<GivenOption>* given_ = nullptr;
 };
 
 std::string_view version();
+
+// --stream. The last two are for launchers such as splitmr-spark.
+enum class Stream { none, map, reduce, plan, split };
 
 // A job that is ready to run, and the ways in which the user asked to see it.
 struct Command {
@@ -61,6 +75,14 @@ struct Command {
   std::string report;  // a file, or empty
   // Notices for the summary that only the job can give.
   std::function<std::vector<std::string>(const JobResult&)> remark;
+
+  Stream stream = Stream::none;
+  std::optional<std::uint64_t> task;  // --task
+  // What a launcher passes on to each task: the options, and the arguments after OUTPUT.
+  std::vector<GivenOption> given;
+  Arguments operands;
+
+  bool is_one_task() const { return stream != Stream::none && stream != Stream::plan; }
 };
 
 // Applies KEY=VALUE, as -D does.
@@ -72,7 +94,8 @@ void add_input_options(CommandLine& line, JobSpec& spec);
 void add_job_options(CommandLine& line, Command& command);
 
 // Parses `[options] INPUT... OUTPUT`, and returns the `extra` arguments that follow those. If
-// command.spec.output is set already, there is no OUTPUT.
+// command.spec.output is set already, there is no OUTPUT. Nor is there for one task under --stream,
+// and only its map may have an INPUT.
 Arguments parse_job(const CommandLine& line, const Arguments& arguments, Command& command,
                     std::size_t extra = 0);
 

@@ -94,6 +94,8 @@ class Program {
   virtual void reduce(SortedRecords& records, Output& out) const = 0;
   // The start of `key` that all keys of its group share. `key` may be cut short.
   virtual std::string_view group_of(std::string_view key) const { return key; }
+  // Whether these bytes are a key and a value of this job. Only --stream reduce has cause to ask.
+  virtual bool could_emit(const Shuffled& /*record*/) const { return true; }
 };
 
 // Runs a job. Throws an Error if it fails, leaving no output.

@@ -79,6 +79,10 @@ class Settings {
   // Reads one of Hadoop's XML files. It beats earlier files, except where they say <final>.
   void load(const std::string& path);
 
+  // From now on, a key that splitmr does not know and that is not set is looked for under its
+  // environment_name(), where Hadoop Streaming puts it.
+  void inherit_environment();
+
   // Throws a UsageError if a known key has a bad value, or if a key asks for a result that splitmr
   // cannot give. Returns notices, such as "did you mean". Only Streaming jobs may set the keys of
   // Streaming's partitioner and comparator.
@@ -118,9 +122,13 @@ class Settings {
 
   Values from_command_line_;
   Values from_files_;
+  Values from_environment_;
   std::map<std::string, std::string, std::less<>> final_in_;  // key -> the file that says <final>
   std::vector<std::string> file_notices_;
 };
+
+// "my_key" for "my.key": all but letters and digits become underscores.
+std::string environment_name(std::string_view key);
 
 // Parses bytes, or a number with k, m, g, t, p or e in any case, alone or before B or iB. Throws a
 // UsageError that names `what`, such as "--memory". Negative sizes parse, as in Hadoop.

@@ -99,12 +99,19 @@ Arguments CommandLine::parse(const Arguments& arguments, std::size_t least) cons
       rest.push_back(option.value.front());
     } else {
       by_key.at(option.string_key)->apply(option.value.empty() ? "" : option.value.front());
+      if (given_ == nullptr) continue;
+      given_->push_back({option.string_key});
+      if (!option.value.empty()) given_->back().value = option.value.front();
     }
   }
+  require(rest, least);
+  return rest;
+}
+
+void CommandLine::require(const Arguments& rest, std::size_t least) const {
   if (rest.size() < least) {
     throw UsageError(fmt::format("too few arguments. Usage: {}", help_.usage));
   }
-  return rest;
 }
 
 }  // namespace splitmr

@@ -10,6 +10,7 @@
 
 #include "command/progress.h"
 #include "command/summary.h"
+#include "filter/filter.h"
 #include "report/views.h"
 
 namespace splitmr {
@@ -34,6 +35,15 @@ JobResult run_in_view(const Command& command) {
   return result;
 }
 
+void run_as_filter(const Command& command) {
+  const StopOnSignal signals;
+  Progress messages(false, true);
+  JobSpec spec = command.spec;
+  spec.stop = signals.token();
+  spec.observers.push_back(&messages);
+  run_filter(command, std::move(spec));
+}
+
 // If one of these were closed, the next file opened would take its number, and get our messages.
 void hold_standard_descriptors() {
   for (int descriptor = 0; descriptor <= 2; ++descriptor) {
@@ -49,6 +59,8 @@ void execute(Command& command) {
     throw UsageError(
         "--json and OUTPUT - would both use standard output. Name a folder as OUTPUT.");
   }
+  if (command.stream != Stream::none) return run_as_filter(command);
+  if (command.task) throw UsageError("--task goes with --stream. Add that, or leave it out.");
   const JobResult result = run_in_view(command);
   if (!command.quiet) print_summary(command, result);
   if (command.json) print_json(result);

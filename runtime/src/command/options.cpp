@@ -6,6 +6,8 @@
 #include <charconv>
 
 #include "engine/budget.h"
+#include "filter/filter.h"
+#include "filter/hadoop_task.h"
 
 namespace splitmr {
 namespace {
@@ -146,21 +148,25 @@ void add_job_options(CommandLine& line, Command& command) {
                         command.keep),
             path_option("report", "FILE.html", "draw the splits, tasks and skew in one page",
                         command.report)});
+  add_stream_options(line, command);
 }
 
 Arguments parse_job(const CommandLine& line, const Arguments& arguments, Command& command,
                     std::size_t extra) {
   JobSpec& spec = command.spec;
   const bool takes_output = spec.output.empty();
-  Arguments paths = line.parse(arguments, 1 + (takes_output ? 1 : 0) + extra);
-  Arguments rest(paths.end() - static_cast<std::ptrdiff_t>(extra), paths.end());
+  Arguments paths = line.parse(arguments, 0);
+  const bool is_task = command.is_one_task();
+  line.require(paths, extra + (is_task ? 0 : takes_output ? 2 : 1));
+  command.operands.assign(paths.end() - static_cast<std::ptrdiff_t>(extra), paths.end());
   paths.resize(paths.size() - extra);
-  if (takes_output) {
+  if (takes_output && !is_task) {
     spec.output = paths.back();
     paths.pop_back();
   }
   spec.inputs = std::move(paths);
-  return rest;
+  if (is_task && command.stream != Stream::split) inherit_hadoop_settings(spec.settings);
+  return command.operands;
 }
 
 }  // namespace splitmr

@@ -101,4 +101,12 @@ Budget make_budget(const JobSpec& spec, const JobPlan& plan, const Program::Trai
   return budget;
 }
 
+Budget settle_budget(const JobSpec& spec, JobPlan& plan, const Program::Traits& traits) {
+  const Budget budget = make_budget(spec, plan, traits, Machine::here());
+  plan.threads = budget.threads;
+  plan.memory = budget.memory;
+  plan.is_classic = spec.classic;
+  return budget;
+}
+
 }  // namespace splitmr

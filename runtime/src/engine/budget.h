@@ -42,4 +42,7 @@ struct Budget {
 Budget make_budget(const JobSpec& spec, const JobPlan& plan, const Program::Traits& traits,
                    const Machine& machine);
 
+// The same for this machine, noted in `plan`.
+Budget settle_budget(const JobSpec& spec, JobPlan& plan, const Program::Traits& traits);
+
 }  // namespace splitmr

@@ -13,10 +13,7 @@ JobResult run_program(const Program& program, const JobSpec& spec) {
   // All that can be refused is refused before any work starts.
   const auto plan = std::make_shared<JobPlan>(plan_job(spec, traits.is_streaming));
   check_map_limit(*plan);
-  const Budget budget = make_budget(spec, *plan, traits, Machine::here());
-  plan->threads = budget.threads;
-  plan->memory = budget.memory;
-  plan->is_classic = spec.classic;
+  const Budget budget = settle_budget(spec, *plan, traits);
 
   JobRun run(program, spec, *plan, budget, start);
   Parts parts(run);  // If anything below throws, this removes what was written.

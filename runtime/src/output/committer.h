@@ -31,6 +31,8 @@ class Committer {
   File create(const std::string& name);
   void remove(const std::string& name);
 
+  const std::string& staging() const { return lock_.name(); }
+
   // Every part must be closed.
   void commit();
 

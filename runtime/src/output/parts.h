@@ -42,10 +42,11 @@ class Parts {
   std::vector<std::string> commit();
 
   const std::string& separator() const { return separator_; }
+  std::string name_of(std::uint64_t part) const;
+  // The folder that holds the parts until the commit; empty for standard output.
+  std::string staging() const { return committer_ ? committer_->staging() : ""; }
 
  private:
-  std::string name_of(std::uint64_t part) const;
-
   JobRun& run_;
   Codec codec_;
   std::string separator_;

@@ -5,7 +5,10 @@
 #include <splitmr/printable.h>
 #include <splitmr/setting_table.h>
 #include <splitmr/settings.h>
+#include <unistd.h>
 
+#include <algorithm>
+#include <cctype>
 #include <utility>
 
 #include "settings/value_text.h"
@@ -62,6 +65,21 @@ void Settings::load(const std::string& path) {
       file_notices_.push_back(fmt::format("{} is ignored, because {} makes it final.", value.name(),
                                           printable(lock->second)));
     }
+  }
+}
+
+std::string environment_name(std::string_view key) {
+  std::string name(key);
+  std::ranges::replace_if(
+      name, [](unsigned char c) { return c > 127 || std::isalnum(c) == 0; }, '_');
+  return name;
+}
+
+void Settings::inherit_environment() {
+  for (char** entry = environ; *entry != nullptr; ++entry) {
+    const std::string_view text = *entry;
+    const std::string name(text.substr(0, text.find('=')));
+    from_environment_[name] = {std::string(text.substr(text.find('=') + 1)), name, ""};
   }
 }
 
@@ -144,7 +162,9 @@ const Settings::Value* Settings::find(std::string_view key) const {
   for (const Values* values : {&from_command_line_, &from_files_}) {
     if (const auto found = values->find(key); found != values->end()) return &found->second;
   }
-  return nullptr;
+  if (from_environment_.empty() || find_setting(key) != nullptr) return nullptr;
+  const auto found = from_environment_.find(environment_name(key));
+  return found != from_environment_.end() ? &found->second : nullptr;
 }
 
 bool Settings::files_say(std::string_view key, std::string_view text) const {

@@ -112,6 +112,11 @@ class JobProgram final : public Program {
     return key;
   }
 
+  bool could_emit(const Shuffled& record) const override {
+    return is_encoding_of<typename Job::Key>(record.key, true) &&
+           is_encoding_of<typename Job::Value>(record.value, false);
+  }
+
  private:
   Job job_;
 };

@@ -129,4 +129,13 @@ void decode(std::string_view bytes, T& value, [[maybe_unused]] std::string& scra
   }
 }
 
+template <class T>
+bool is_encoding_of(std::string_view bytes, bool is_key) {
+  T value{};
+  std::string fields;
+  std::string again;
+  decode(bytes, value, fields);
+  return encode(value, again, is_key) == bytes;
+}
+
 }  // namespace splitmr::detail

@@ -1,0 +1,53 @@
+// Standard input as another program writes it: exact bytes, with no byte order mark and no CR.
+#pragma once
+
+#include <splitmr/input_format.h>
+
+#include <functional>
+#include <optional>
+
+namespace splitmr {
+
+// What it returns lasts until the next call.
+class Feed {
+ public:
+  // A line or a record may be as large as context.max_record.
+  explicit Feed(ReadContext& context)
+      : buffer_({&standard_input_, 0, 0}, context, {.is_text = false}) {}
+  Feed(const Feed&) = delete;
+  Feed& operator=(const Feed&) = delete;
+  ~Feed() = default;
+
+  // Without its LF. Nothing at the end.
+  std::optional<std::string_view> line();
+  // Throws if the input ends first.
+  std::string_view take(std::size_t count);
+  std::uint64_t offset() const { return buffer_.offset(); }
+
+ private:
+  InputFile standard_input_{.path = "-", .is_pipe = true};
+  ChunkBuffer buffer_;
+};
+
+// Stands in for an input format whose records have been read elsewhere, and come on standard input.
+// It serves one thread, and one chunk after another.
+class FedFormat final : public InputFormat {
+ public:
+  // Returns false at the end of the chunk.
+  using Read = std::function<bool(Feed&, const Chunk&, Record&)>;
+
+  FedFormat(std::string_view name, bool has_keys, Read read)
+      : name_(name), has_keys_(has_keys), read_(std::move(read)) {}
+
+  std::string_view name() const override { return name_; }
+  bool has_keys() const override { return has_keys_; }
+  std::unique_ptr<RecordReader> open(const Chunk& chunk, ReadContext& context) const override;
+
+ private:
+  std::string name_;
+  bool has_keys_;
+  Read read_;
+  mutable std::optional<Feed> feed_;
+};
+
+}  // namespace splitmr

@@ -1,0 +1,29 @@
+// What Hadoop Streaming tells a command through its environment, and how it writes a map's input.
+#pragma once
+
+#include <splitmr/spec.h>
+
+#include <optional>
+#include <string>
+
+namespace splitmr {
+
+struct HadoopTask {
+  std::optional<std::uint64_t> id;
+  std::optional<std::string> file;  // of a map
+  std::uint64_t start = 0;
+  std::uint64_t length = 0;
+
+  static HadoopTask from_environment();
+  bool is_there() const { return id || file; }
+
+  // Makes `plan` one split, whose records are the lines that Hadoop writes. A job that has chosen
+  // its own way to read them is left as it is.
+  void feed(const JobSpec& spec, JobPlan& plan) const;
+};
+
+// Takes the number of reduces, unless that is set, and the job's own keys. Hadoop's other keys are
+// Hadoop's business: it has read the input, and it will write the parts.
+void inherit_hadoop_settings(Settings& settings);
+
+}  // namespace splitmr

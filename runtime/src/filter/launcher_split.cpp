@@ -1,0 +1,72 @@
+// --stream split
+#include <splitmr/file.h>
+
+#include <nlohmann/json.hpp>
+
+#include "filter/feed.h"
+#include "filter/launcher.h"
+#include "filter/line_format.h"
+
+namespace splitmr {
+namespace {
+
+// A byte at a time, to leave the records for the Feed.
+std::string read_first_line() {
+  const File input = File::standard_input();
+  std::string line;
+  for (char byte = 0; input.read({&byte, 1}) == 1 && byte != '\n';) line.push_back(byte);
+  return line;
+}
+
+std::uint64_t take_number(Feed& feed) {
+  std::uint64_t number = 0;
+  for (const unsigned char byte : feed.take(8)) number = number << 8 | byte;
+  return number;
+}
+
+// Hadoop can take a damaged bzip2 file for a shorter one. Our own decoder throws.
+void check_bzip2(const std::string& path, const Chunk& chunk) {
+  const File file = File::open(path);
+  const auto text = decompress_bzip2_chunk(file, chunk.start, chunk.end());
+  std::vector<char> buffer(64 << 10);
+  for (std::uint64_t done = 0, count = 1; count > 0 && done <= text->owned(); done += count) {
+    count = text->read(buffer);
+  }
+}
+
+// `separator` is empty unless the format is keyvalue.
+bool read_record(const std::string& separator, Feed& feed, const Chunk& /*chunk*/, Record& record) {
+  const std::uint64_t offset = take_number(feed);
+  record = {offset, feed.take(take_number(feed)), {}};
+  if (!separator.empty()) record.cut_at(separator);
+  return offset != unlimited;
+}
+
+}  // namespace
+
+Assignment read_launched_split(JobPlan& plan) {
+  const auto split = nlohmann::json::parse(read_first_line());
+  Listing listing;
+  for (const auto& chunk : split.at("chunks")) {
+    listing.files.push_back({.path = chunk.at("path"), .size = chunk.at("size")});
+  }
+  plan.splits = Plan(std::move(listing), plan.splits.options());
+  std::vector<Chunk> chunks;
+  for (const auto& chunk : split.at("chunks")) {
+    const InputFile& file = plan.splits.files()[chunks.size()];
+    chunks.push_back({&file, chunk.at("start"), chunk.at("length")});
+    if (codec_of(file.path) == Codec::bzip2 && file.size > 0) {
+      check_bzip2(chunk.at("absolute_path"), chunks.back());
+    }
+  }
+  plan.splits.add(chunks);
+
+  const bool has_keys = plan.format->has_keys();
+  const std::string separator = has_keys ? plan.settings.text(keys::key_value_separator) : "";
+  plan.format = std::make_shared<FedFormat>(plan.format->name(), has_keys,
+                                            std::bind_front(read_record, separator));
+  const std::uint64_t index = split.at("index");
+  return {split.at("task").get<std::uint64_t>(), index, order_number(index)};
+}
+
+}  // namespace splitmr

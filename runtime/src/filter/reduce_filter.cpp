@@ -1,0 +1,110 @@
+// --stream reduce: parse sorted lines in place of merging runs, and print what the parts would
+// hold.
+#include <fmt/core.h>
+#include <splitmr/printable.h>
+
+#include "engine/ranking.h"
+#include "filter/feed.h"
+#include "filter/filter.h"
+#include "filter/line_format.h"
+
+namespace splitmr {
+namespace {
+
+// The records on standard input, one partition at a time.
+class SortedLines final : public SortedRecords {
+ public:
+  explicit SortedLines(const JobRun& run)
+      : program_(run.program),
+        // Escaping can make a record three times as long.
+        reading_{.max_record = 3 * run.budget.max_record},
+        feed_(reading_) {
+    read_ahead();
+  }
+
+  // Nothing once all the lines are read.
+  std::optional<std::uint32_t> next_partition() const {
+    return has_ahead_ ? std::optional(ahead_.partition) : std::nullopt;
+  }
+  void open(std::uint32_t partition) { partition_ = partition; }
+
+  const Shuffled* next() override {
+    if (next_partition() != partition_) return nullptr;
+    std::swap(present_, ahead_);
+    read_ahead();
+    record_ = {present_.key, present_.value};
+    return &record_;
+  }
+
+ private:
+  void read_ahead() {
+    const std::optional<std::string_view> line = feed_.line();
+    has_ahead_ = line.has_value();
+    if (!has_ahead_) return;
+    ++lines_;
+    if (!parse_line(*line, ahead_) || !program_.could_emit({ahead_.key, ahead_.value})) {
+      throw Error(fmt::format(
+          "line {} of standard input is malformed: {}{} is not a line that this job's --stream map "
+          "prints. Run the same job on both sides, with only a sort between.",
+          with_commas(lines_), in_quotes(line->substr(0, 60)), line->size() > 60 ? "..." : ""));
+    }
+    if (std::tie(ahead_.partition, ahead_.key, ahead_.order) <
+        std::tie(present_.partition, present_.key, present_.order)) {
+      throw Error(fmt::format(
+          "standard input is not sorted: line {} belongs before line {}. Sort it with `LC_ALL=C "
+          "sort`; under Hadoop, set stream.num.map.output.key.fields=4.",
+          with_commas(lines_), with_commas(lines_ - 1)));
+    }
+  }
+
+  const Program& program_;
+  ReadContext reading_;
+  Feed feed_;
+  std::uint64_t lines_ = 0;
+  std::uint32_t partition_ = 0;
+  bool has_ahead_ = false;
+  ParsedLine ahead_;
+  ParsedLine present_;
+  Shuffled record_;
+};
+
+void reduce_partitions(JobRun& run, const Assignment& assignment, Output& out) {
+  SortedLines lines(run);
+  const auto reduce = [&](std::uint32_t partition, std::uint64_t id) {
+    out.task().id = id;
+    lines.open(partition);
+    run_once(run, out.task(), [&] {
+      run.program.reduce(lines, out);
+      while (lines.next() != nullptr) continue;  // A Streaming reducer may stop reading early.
+    });
+  };
+
+  // A reduce runs even if it has no records, since its cleanup may write some.
+  if (!assignment.task) {
+    for (std::uint32_t i = 0; i < run.plan.reduces || lines.next_partition(); ++i) reduce(i, i);
+  } else if (run.traits.partitions_by_range || !lines.next_partition()) {
+    reduce(0, *assignment.task);  // Whoever shuffled the lines has cut the ranges.
+  }
+  while (const auto partition = lines.next_partition()) reduce(*partition, *partition);
+}
+
+}  // namespace
+
+void filter_reduce(JobRun& run, const Assignment& assignment) {
+  Task task = run.make_task(Phase::reduce);
+  Parts parts(run);
+  if (run.spec.top) {
+    Shuffle ranking(run, 1, run.budget.output_buffer);
+    RankedOutput ranked(run, task, ranking, 0);
+    reduce_partitions(run, assignment, ranked);
+    ranked.seal();
+    return write_ranking(run, ranking, parts);
+  }
+  PartOutput part(parts, task, run.budget.output_buffer);
+  part.start({});
+  reduce_partitions(run, assignment, part);
+  part.finish();
+  run.count(Counter::reduce_output_records, static_cast<std::int64_t>(part.lines()));
+}
+
+}  // namespace splitmr
