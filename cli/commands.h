@@ -9,6 +9,7 @@ namespace splitmr::cli {
 void wordcount(const Arguments& arguments, Command& command);
 void grep(const Arguments& arguments, Command& command);
 void sort(const Arguments& arguments, Command& command);
+void streaming(const Arguments& arguments, Command& command);
 
 // The others return an exit status.
 int splits(const Arguments& arguments);

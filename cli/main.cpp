@@ -12,6 +12,7 @@ constexpr Subcommand subcommands[] = {
     {"wordcount", "count the words of some text", wordcount},
     {"grep", "count the matches of a pattern, most frequent first", grep},
     {"sort", "sort lines by their bytes", sort},
+    {"streaming", "run a Hadoop Streaming job: any commands as mapper and reducer", streaming},
     {"splits", "show how the input is cut into maps, and why", nullptr, splits},
     {"records", "show what each map reads", nullptr, records},
     {"settings", "list every setting, with its source and meaning", nullptr, settings},
@@ -30,6 +31,7 @@ Examples:
   splitmr wordcount --top 10 book.txt -
   splitmr grep logs/ - 'ERROR [A-Za-z]+'
   splitmr sort --reduces 4 big.txt sorted/
+  splitmr streaming -input book.txt -output counts/ -mapper map.py -reducer reduce.py
   splitmr splits --max-split 10m big.txt
 
 `splitmr COMMAND --help` lists a command's options. `splitmr --version` prints the version.

@@ -96,6 +96,8 @@ class Program {
   virtual std::string_view group_of(std::string_view key) const { return key; }
   // Whether these bytes are a key and a value of this job. Only --stream reduce has cause to ask.
   virtual bool could_emit(const Shuffled& /*record*/) const { return true; }
+  // Called after the last task, before the commit. A run that fails requests Task::stop instead.
+  virtual void end_tasks() const {}
 };
 
 // Runs a job. Throws an Error if it fails, leaving no output.

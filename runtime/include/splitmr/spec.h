@@ -29,6 +29,13 @@ struct Tuning {
   std::size_t output_buffer = 0;
 };
 
+struct TaskId {
+  Phase phase = Phase::map;  // or Phase::reduce
+  std::uint64_t id = 0;
+
+  bool operator==(const TaskId&) const = default;
+};
+
 // Whatever Hadoop has a key for is in `settings`. The rest are named as on the command line.
 struct JobSpec {
   std::vector<std::string> inputs;
@@ -40,6 +47,7 @@ struct JobSpec {
   std::string encoding;
   std::shared_ptr<const InputFormat> format;  // one of your own; else the settings choose
   Planner planner = Planner::mapreduce;
+  bool planner_is_chosen = false;  // by the user, so that a job must not pick its own
   bool no_split = false;
   // If set, plan_job() works out the settings that give this many maps, or the nearest count.
   std::optional<std::uint64_t> maps;
@@ -54,6 +62,10 @@ struct JobSpec {
   // If set, the output is one part: at most this many lines, ordered by the first integer written
   // in each, largest first, with ties in the order of their keys. It may be `unlimited`.
   std::optional<std::uint64_t> top;
+
+  // To replay a Streaming task: runs only that map, or the maps and only that reduce. The output
+  // must be "-", and is not compressed.
+  std::optional<TaskId> only_task;
 
   // A stop request removes the unfinished output and ends child processes before it returns. The
   // job then throws as soon as its tasks notice.

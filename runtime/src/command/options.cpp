@@ -101,16 +101,19 @@ void add_input_options(CommandLine& line, JobSpec& spec) {
              [&](Text text) { settings.set(keys::delimiter, unescape(text)); }},
             {"encoding", "NAME", "decode the input from this, as in `iconv -l`",
              [&](Text name) { spec.encoding = name; }}});
-  line.add("Splits, of size max(min, min(max, block))",
-           {size_option("min-split", keys::min_split,
-                        "the minimum; a SIZE is bytes, or 64k, 10m, 1g", settings),
-            size_option("max-split", keys::max_split, "the maximum", settings),
-            size_option("block-size", keys::block_size, "the block size (default: 128m)", settings),
-            {"maps", "N", "work out the min and max that give N maps, or the nearest count",
-             [&](Text n) { spec.maps = parse_number(n, "--maps", 1, SplitOptions::no_max); }},
-            {"no-split", "", "one map for each file", turn_on(spec.no_split)},
-            {"planner", "NAME", "mapreduce (default), or mapred: the older formula",
-             [&](Text name) { spec.planner = parse_planner(name); }}});
+  line.add(
+      "Splits, of size max(min, min(max, block))",
+      {size_option("min-split", keys::min_split, "the minimum; a SIZE is bytes, or 64k, 10m, 1g",
+                   settings),
+       size_option("max-split", keys::max_split, "the maximum", settings),
+       size_option("block-size", keys::block_size, "the block size (default: 128m)", settings),
+       {"maps", "N", "work out the min and max that give N maps, or the nearest count",
+        [&](Text n) { spec.maps = parse_number(n, "--maps", 1, SplitOptions::no_max); }},
+       {"no-split", "", "one map for each file", turn_on(spec.no_split)},
+       {"planner", "NAME", "mapreduce (default), or mapred: the older formula", [&](Text name) {
+          spec.planner = parse_planner(name);
+          spec.planner_is_chosen = true;
+        }}});
 }
 
 void add_job_options(CommandLine& line, Command& command) {

@@ -21,10 +21,11 @@ JobResult run_program(const Program& program, const JobSpec& spec) {
   run.planned(*plan);
 
   run_maps(run, shuffle, parts);
-  if (plan->reduces > 0) {
+  if (plan->reduces > 0 && !run.only_task(Phase::map)) {
     shuffle.merge_passes();
     run_reduces(run, shuffle, parts);
   }
+  program.end_tasks();
   std::vector<std::string> paths = parts.commit();
 
   // Without --classic, a fold is one combine over the whole job, whichever threads did it.

@@ -13,6 +13,14 @@ int attempts(const Program& program, const JobPlan& plan, std::string_view key) 
   return program.traits().is_streaming ? static_cast<int>(plan.settings.number(key)) : 1;
 }
 
+void check_task_exists(const TaskId& task, const JobPlan& plan) {
+  const char* kind = task.phase == Phase::map ? "map" : "reduce";
+  const std::uint64_t count = task.phase == Phase::map ? plan.splits.maps() : plan.reduces;
+  if (task.id < count) return;
+  throw UsageError(fmt::format("there is no {} {} to replay: the job has {}, numbered from 0.",
+                               kind, task.id, count_of(count, kind)));
+}
+
 [[noreturn]] void rethrow_naming(const Task& task) {
   const auto fail = [&](std::string_view cause) {
     std::throw_with_nested(Error(fmt::format("{} failed: {}", task.description(), cause)));
@@ -50,7 +58,9 @@ JobRun::JobRun(const Program& job, const JobSpec& job_spec, const JobPlan& job_p
       scheduler_(budget.threads),
       map_attempts_(attempts(program, plan, keys::map_attempts)),
       reduce_attempts_(attempts(program, plan, keys::reduce_attempts)),
-      pass_on_stop_(spec.stop, [this] { request_stop(); }) {}
+      pass_on_stop_(spec.stop, [this] { request_stop(); }) {
+  if (spec.only_task) check_task_exists(*spec.only_task, plan);
+}
 
 // The lock makes a second caller wait until the first has cleaned up.
 bool JobRun::request_stop() {

@@ -40,6 +40,11 @@ class JobRun final : public Observer {
     return phase == Phase::map ? map_attempts_ : reduce_attempts_;
   }
   Task make_task(Phase phase);
+  // The number of the one task that is to be replayed, if it is of this phase.
+  std::optional<std::uint64_t> only_task(Phase phase) const {
+    if (!spec.only_task || spec.only_task->phase != phase) return std::nullopt;
+    return spec.only_task->id;
+  }
 
   void count(Counter counter, std::int64_t amount);
   // Only once the tasks have ended.

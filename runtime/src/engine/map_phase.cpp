@@ -33,6 +33,7 @@ class MapWorker {
 
   void map(std::uint64_t index, unsigned worker) {
     const Slice slice = slices_[index];
+    if (run_.only_task(Phase::map).value_or(slice.task) != slice.task) return;
     if (task_.split.chunks.empty() || task_.split_index != slice.split_index) {
       task_.split = run_.plan.splits.split(slice.split_index);
     }

@@ -24,6 +24,7 @@ class ReduceWorker {
 
   void reduce(std::uint64_t index, unsigned worker) {
     const KeyRange range = ranges_[index];
+    if (run_.only_task(Phase::reduce).value_or(range.partition) != range.partition) return;
     std::uint64_t bytes = 0;
     for (const RunSegment& segment : range.segments) bytes += segment.end - segment.begin;
     task_.id = range.partition;

@@ -22,7 +22,7 @@ Codec output_codec(const Settings& settings) {
 
 Parts::Parts(JobRun& run)
     : run_(run),
-      codec_(output_codec(run.plan.settings)),
+      codec_(run.spec.only_task ? Codec::none : output_codec(run.plan.settings)),
       separator_(run.plan.settings.text(keys::output_separator)) {
   if (run.spec.output != "-") committer_.emplace(run.spec, run.plan.splits, run.stop());
 }
@@ -37,7 +37,8 @@ std::unique_ptr<PartWriter> Parts::take_writer(const Piece& piece, bool waits) {
     return std::make_unique<PartWriter>(committer_->create(name_of(piece.part)), codec_,
                                         run_.spec.sync);
   }
-  if (piece.index == 0) return std::make_unique<PartWriter>(File::standard_output(), codec_, false);
+  if (piece.index == 0 || run_.spec.only_task)
+    return std::make_unique<PartWriter>(File::standard_output(), codec_, false);
 
   std::unique_lock lock(mutex_);
   const auto is_turn = [&] { return waiting_for_piece_.contains(piece.index); };

@@ -1,0 +1,202 @@
+// splitmr streaming: the command line of `hadoop jar hadoop-streaming.jar`.
+#include <fmt/core.h>
+#include <splitmr/printable.h>
+#include <splitmr/setting_table.h>
+#include <splitmr/streaming.h>
+
+#include <cerrno>
+#include <csignal>
+#include <sstream>
+
+#include "cli/commands.h"
+
+namespace splitmr::cli {
+namespace {
+
+using Text = const std::string&;
+
+constexpr std::pair<std::string_view, std::string_view> refused_options[] = {
+    {"-archives", "Unpack the archive, and ship the folder with -files."},
+    {"-cacheArchive", "Unpack the archive, and ship the folder with -files."},
+    {"-cacheFile", "Use -files."},
+    {"-dfs", "It reads local files only."},
+    {"-fs", "It reads local files only."},
+    {"-inputreader", "It runs no Java; --delimiter may do instead."},
+    {"-io", "Keys and values are lines of text."},
+    {"-jt", "It runs on this machine only."},
+    {"-lazyOutput", "Every task writes a part, even an empty one."},
+    {"-libjars", "It runs no Java."},
+    {"-mapdebug", "A failure prints a command that replays the task."},
+    {"-reducedebug", "A failure prints a command that replays the task."},
+};
+
+// Hadoop lets -input and -file take several words, such as a shell makes of a glob.
+Arguments one_value_to_an_option(const Arguments& arguments) {
+  Arguments result;
+  for (Text argument : arguments) {
+    for (const auto& [name, remedy] : refused_options) {
+      if (argument != name) continue;
+      throw UsageError(fmt::format("splitmr does not have Hadoop's option {}. {}", name, remedy));
+    }
+    const std::string option = result.size() >= 2 ? result[result.size() - 2] : "";
+    if ((option == "-input" || option == "-file") && !argument.starts_with('-')) {
+      result.push_back(option);
+    }
+    result.push_back(argument);
+  }
+  return result;
+}
+
+void ship(StreamingJob& job, std::string path, std::string name = "") {
+  if (path.starts_with("file:/")) path.erase(0, path.starts_with("file:///") ? 7 : 5);
+  if (name.empty()) {
+    name = path.substr(0, path.find_last_not_of('/') + 1);
+    name.erase(0, name.rfind('/') + 1);
+  }
+  job.files.push_back({std::move(path), std::move(name)});
+}
+
+void ship_list(StreamingJob& job, Text list) {
+  std::istringstream items(list);
+  for (std::string item; std::getline(items, item, ',');) {
+    const std::size_t mark = item.rfind('#');
+    ship(job, item.substr(0, mark), mark == std::string::npos ? "" : item.substr(mark + 1));
+  }
+}
+
+// `step` is Mapper or Reducer.
+bool is_identity(Text command, Text step) {
+  return command == "Identity" + step || command == "org.apache.hadoop.mapreduce." + step ||
+         command == "org.apache.hadoop.mapred.lib.Identity" + step;
+}
+
+Option command_option(Text name, Text help, std::string& command) {
+  return {name, "CMD", help, [name, &command](Text text) {
+            if (text.find_first_not_of(" \t\n") == std::string::npos) {
+              throw UsageError(fmt::format("-{} is empty. Give it a command.", name));
+            }
+            command = text;
+          }};
+}
+
+std::string parse_variable(Text text) {
+  if (text.find('=') != std::string::npos && !text.starts_with('=')) return text;
+  throw UsageError(fmt::format("-cmdenv {} has no value. Write NAME=VALUE.", printable(text)));
+}
+
+bool parse_sorts_values(Text order) {
+  if (order == "sorted" || order == "input") return order == "sorted";
+  throw UsageError(
+      fmt::format("--value-order {} is unknown. Use sorted or input.", printable(order)));
+}
+
+TaskId parse_task(Text text) {
+  const bool is_map = text.starts_with("map:");
+  if (!is_map && !text.starts_with("reduce:")) {
+    throw UsageError(
+        fmt::format("--replay {} is not a task. Write map:N or reduce:N.", printable(text)));
+  }
+  const auto id = parse_number(text.substr(text.find(':') + 1), "--replay", 0, INT64_MAX);
+  return {is_map ? Phase::map : Phase::reduce, static_cast<std::uint64_t>(id)};
+}
+
+// The same command line, less the options that would overwrite the record of the failed run.
+std::string replay_command(const Arguments& arguments) {
+  std::string command = shell_word(program_invocation_name) + " streaming";
+  for (std::size_t i = 0; i < arguments.size(); ++i) {
+    const std::string option = arguments[i].substr(0, arguments[i].find('='));
+    if (option == "--keep" || option == "--report" || option == "--replay") {
+      if (option == arguments[i]) ++i;
+    } else {
+      command += " " + shell_word(arguments[i]);
+    }
+  }
+  return command + " --replay";
+}
+
+// Takes the names of classes, and NONE and aggregate, out of the commands.
+void resolve_names(StreamingJob& job, Settings& settings) {
+  if (is_identity(job.mapper, "Mapper")) job.mapper.clear();
+  if (is_identity(job.combiner, "Reducer")) job.combiner.clear();
+  if (job.reducer == "NONE") settings.set(keys::reduces, 0);
+  job.aggregates = job.reducer == "aggregate";
+  if (job.aggregates || job.reducer == "NONE" || is_identity(job.reducer, "Reducer")) {
+    job.reducer.clear();
+  }
+  if (find_setting(keys::partitioner)->type.choose(job.partitioner)) {
+    settings.set(keys::partitioner, std::exchange(job.partitioner, ""));
+  }
+}
+
+}  // namespace
+
+void streaming(const Arguments& arguments, Command& command) {
+  CommandLine line(
+      {"splitmr streaming [options] -input IN... -output OUTPUT -mapper CMD [-reducer CMD]",
+       "Runs a Hadoop Streaming job: the mapper and reducer are commands that read and print lines."
+       "\nHadoop's options take one dash or two. OUTPUT is a new folder, or - to print the result.",
+       "splitmr streaming -input books/ -output counts/ -mapper map.py -reducer reduce.py\n"
+       "splitmr streaming -input app.log -output - -mapper 'cut -d\" \" -f3' -reducer 'uniq -c'"});
+  JobSpec& spec = command.spec;
+  Settings& settings = spec.settings;
+  const bool takes_output = spec.output.empty();
+  StreamingJob job{.ends_strays = true, .replay_command = replay_command(arguments)};
+  std::optional<std::int64_t> reduces;
+  line.add(
+      "Hadoop's options",
+      {{"input", "PATH", "a file, a folder, a glob or -; repeatable",
+        [&](Text path) { spec.inputs.push_back(path); }},
+       {"output", "PATH", "a new folder, or -",
+        [&](Text path) { spec.output = takes_output ? path : spec.output; }},
+       command_option("mapper", "default: lines pass through", job.mapper),
+       command_option("combiner", "runs on each map's sorted output", job.combiner),
+       command_option("reducer", "or NONE, or aggregate; default: lines pass through", job.reducer),
+       command_option("partitioner", "prints a reduce's number for each line; or a class",
+                      job.partitioner),
+       {"numReduceTasks", "N", "the same as --reduces",
+        [&](Text n) { reduces = parse_number(n, "-numReduceTasks", 0, max_reduces); }},
+       {"file", "PATH", "let the commands open this file by its bare name; repeatable",
+        [&](Text path) { ship(job, path); }},
+       {"files", "PATH[#NAME],...", "the same for several, with other names if you like",
+        [&](Text list) { ship_list(job, list); }},
+       {"cmdenv", "NAME=VALUE", "add to the commands' environment",
+        [&](Text variable) { job.environment.push_back(parse_variable(variable)); }},
+       {"jobconf", "KEY=VALUE", "the same as -D", [&](Text text) { define(settings, text); }},
+       {"inputformat", "CLASS", "the same as --input-format",
+        [&](Text name) { settings.set(keys::input_format, name); }},
+       {"outputformat", "CLASS", "only TextOutputFormat",
+        [&](Text name) { settings.set("mapreduce.job.outputformat.class", name); }},
+       {"verbose", "", "announce each command as it starts", turn_on(job.is_verbose)}});
+  line.add("Streaming",
+           {{"verbatim", "", "keep lines as printed, with no added tab", turn_on(job.is_verbatim)},
+            {"value-order", "ORDER", "of one key's values: sorted (default) or input",
+             [&](Text order) { job.sorts_values = parse_sorts_values(order); }},
+            {"replay", "TASK", "run only map:N or reduce:N, and print its output",
+             [&](Text task) { spec.only_task = parse_task(task); }}});
+  add_job_options(line, command);
+
+  if (const Arguments rest = line.parse(one_value_to_an_option(arguments), 0); !rest.empty()) {
+    throw UsageError(fmt::format(
+        "{} belongs to no option. Paths follow -input and -output, and a command of several words "
+        "needs quotes: -mapper 'python3 map.py'.",
+        printable(rest.front())));
+  }
+  if (spec.inputs.empty()) throw UsageError("there is no input. Add -input PATH.");
+  if (spec.output.empty() && !spec.only_task) {
+    throw UsageError("there is no output. Add -output FOLDER, or -output - to print the result.");
+  }
+  if (reduces) settings.set(keys::reduces, *reduces);
+  resolve_names(job, settings);
+  if (settings.is_set(keys::maps) && !spec.planner_is_chosen) spec.planner = Planner::mapred;
+
+  std::signal(SIGCHLD,
+              SIG_DFL);  // If our parent left it ignored, children's statuses would be lost.
+  command.program = make_streaming_program(std::move(job), spec);
+  if (spec.only_task) {
+    spec.output = "-";
+    command.json = false;
+    command.quiet = true;
+  }
+}
+
+}  // namespace splitmr::cli

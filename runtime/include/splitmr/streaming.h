@@ -1,0 +1,44 @@
+// Hadoop Streaming: a job whose steps are commands that read and print lines. docs/streaming.md
+// has the rules.
+#pragma once
+
+#include <splitmr/program.h>
+
+#include <memory>
+#include <string>
+#include <vector>
+
+namespace splitmr {
+
+struct StreamingJob {
+  // Each is a shell command. An empty one passes records through, and starts no process.
+  std::string mapper;
+  std::string combiner;
+  std::string reducer;
+  // A command that prints a reduce's number for each line. If empty, the settings choose.
+  std::string partitioner;
+  bool aggregates = false;  // Hadoop's aggregate package is the reducer
+
+  struct ShippedFile {
+    std::string path;
+    std::string name;  // by which the commands know it
+  };
+  std::vector<ShippedFile> files;
+  std::vector<std::string> environment;  // NAME=VALUE
+
+  bool is_verbatim = false;  // lines stay as they were printed
+  bool sorts_values = true;  // else a key's values keep the order of the input
+  bool is_verbose = false;   // each command is announced as it starts
+
+  // Makes this process adopt, and at the end kill, descendants that leave their task's session.
+  // Only for a process that runs one job at a time, and starts no daemons of its own meanwhile.
+  bool ends_strays = false;
+  // A shell command that replays a task once "map:3" is added as a word, for failure messages.
+  std::string replay_command;
+};
+
+// Throws a UsageError if a command cannot run or a setting is wrong. The Program is for `spec`, or
+// for one that differs from it only in its inputs, splits and resources.
+std::unique_ptr<Program> make_streaming_program(StreamingJob job, const JobSpec& spec);
+
+}  // namespace splitmr

@@ -1,0 +1,97 @@
+#include "streaming/environment.h"
+
+#include <fmt/core.h>
+#include <splitmr/setting_table.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cctype>
+#include <filesystem>
+
+namespace splitmr::streaming {
+namespace {
+
+using Variables = std::map<std::string, std::string>;
+
+// Linux starts no program if one variable is longer, or if all together pass ARG_MAX.
+constexpr std::size_t longest_variable = (128 << 10) - 2;
+
+std::string variable_name(std::string_view key) {
+  std::string name(key);
+  std::ranges::replace_if(
+      name, [](unsigned char c) { return c > 127 || std::isalnum(c) == 0; }, '_');
+  return name;
+}
+
+void assign(Variables& variables, std::string_view assignment) {
+  const std::size_t equals = assignment.find('=');
+  if (equals == std::string_view::npos) return;
+  variables[std::string(assignment.substr(0, equals))] = assignment.substr(equals + 1);
+}
+
+std::string uri_of(const std::string& path) {
+  return "file:" + std::filesystem::absolute(path).lexically_normal().string();
+}
+
+// Short values first, so that one huge value cannot crowd out the rest.
+void add_settings(const Settings& settings, Variables& variables,
+                  std::vector<std::string>& left_out) {
+  std::vector<Settings::Entry> entries = settings.entries();
+  std::ranges::stable_sort(entries, {}, [](const auto& entry) { return entry.value.size(); });
+  auto room = static_cast<std::size_t>(sysconf(_SC_ARG_MAX)) / 2;
+  for (const Settings::Entry& entry : entries) {
+    for (const std::string_view key : spellings_of(entry.key)) {
+      const std::size_t size = key.size() + entry.value.size();
+      const std::size_t cost = size + 2 + sizeof(char*);
+      if (size > longest_variable || cost > room || entry.value.find('\0') != std::string::npos) {
+        left_out.push_back(entry.key);
+        break;
+      }
+      room -= cost;
+      variables[variable_name(key)] = entry.value;
+    }
+  }
+}
+
+void add_task(const Task& task, const std::string& output, Variables& variables) {
+  const auto set = [&](const char* name, const char* old_name, const auto& value) {
+    variables[name] = variables[old_name] = fmt::format("{}", value);
+  };
+  const std::string id = fmt::format("local_0001_{}_{:06}", task.is_map() ? 'm' : 'r', task.id);
+  set("mapreduce_job_id", "mapred_job_id", "job_local_0001");
+  set("mapreduce_job_maps", "mapred_map_tasks", task.job->splits.maps());
+  set("mapreduce_job_reduces", "mapred_reduce_tasks", task.job->reduces);
+  set("mapreduce_task_id", "mapred_tip_id", "task_" + id);
+  set("mapreduce_task_attempt_id", "mapred_task_id",
+      fmt::format("attempt_{}_{}", id, task.attempt));
+  set("mapreduce_task_partition", "mapred_task_partition", task.id);
+  set("mapreduce_task_ismap", "mapred_task_is_map", task.is_map());
+  if (!output.empty() && output != "-") {
+    set("mapreduce_output_fileoutputformat_outputdir", "mapred_output_dir", uri_of(output));
+  }
+  if (task.split.chunks.empty()) return;
+  const Chunk& chunk = task.split.chunks.front();
+  set("mapreduce_map_input_file", "map_input_file",
+      uri_of(chunk.file->path == "-" ? "/dev/stdin" : chunk.file->path));
+  set("mapreduce_map_input_start", "map_input_start", chunk.start);
+  set("mapreduce_map_input_length", "map_input_length", chunk.length);
+}
+
+}  // namespace
+
+Environment make_environment(const Task& task, const std::string& output,
+                             const std::vector<std::string>& extra) {
+  Environment environment;
+  Variables variables;
+  for (char** inherited = environ; *inherited != nullptr; ++inherited)
+    assign(variables, *inherited);
+  add_settings(task.settings(), variables, environment.left_out);
+  add_task(task, output, variables);
+  for (const std::string& assignment : extra) assign(variables, assignment);
+  for (const auto& [name, value] : variables) {
+    environment.variables.push_back(fmt::format("{}={}", name, value));
+  }
+  return environment;
+}
+
+}  // namespace splitmr::streaming

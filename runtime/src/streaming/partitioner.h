@@ -1,0 +1,49 @@
+// Sends a map's lines into the shuffle, each to the reduce that a hash or a command chooses.
+#pragma once
+
+#include <deque>
+
+#include "streaming/child.h"
+#include "streaming/protocol.h"
+
+namespace splitmr::streaming {
+
+class Partitioner {
+ public:
+  // `command` may be empty. Lines are shown as being at `stage`.
+  Partitioner(const Protocol& protocol, const std::optional<Executable>& command,
+              ChildContext& context, Task& task, Stage stage, Collector& shuffle);
+
+  void add(const Line& line) {
+    if (command_) return ask_command(line);
+    collect(line, protocol_.partition_of(line.key(), task_.job->reduces));
+  }
+  void finish();
+
+ private:
+  // A line that the command has been given, and has not answered yet.
+  struct Waiting {
+    std::string text;
+    std::size_t key_end;
+    std::size_t value_start;
+  };
+
+  void collect(const Line& line, std::uint32_t partition);
+  void ask_command(const Line& line);
+  void take_answer(std::string_view answer);
+
+  const Protocol& protocol_;
+  std::optional<Executable> command_;
+  ChildContext& context_;
+  Task& task_;
+  Stage stage_;
+  Collector& shuffle_;
+  LineEncoder encoder_;
+
+  std::unique_ptr<Child> child_;
+  std::deque<Waiting> waiting_;
+  std::size_t waiting_bytes_ = 0;
+  std::uint64_t asked_ = 0;
+};
+
+}  // namespace splitmr::streaming
