@@ -14,6 +14,7 @@ void streaming(const Arguments& arguments, Command& command);
 // The others return an exit status.
 int splits(const Arguments& arguments);
 int records(const Arguments& arguments);
+int sweep(const Arguments& arguments);
 int settings(const Arguments& arguments);
 int new_job(const Arguments& arguments);
 
@@ -26,6 +27,8 @@ struct Subcommand {
 
 // Throws a UsageError if there is none of that name.
 const Subcommand& find_subcommand(std::string_view name);
+// Null if no job has that name.
+const Subcommand* find_job_named(std::string_view name);
 
 // --top N
 Option top_option(JobSpec& spec);

@@ -15,6 +15,7 @@ constexpr Subcommand subcommands[] = {
     {"streaming", "run a Hadoop Streaming job: any commands as mapper and reducer", streaming},
     {"splits", "show how the input is cut into maps, and why", nullptr, splits},
     {"records", "show what each map reads", nullptr, records},
+    {"sweep", "run one job at several split settings, and compare them", nullptr, sweep},
     {"settings", "list every setting, with its source and meaning", nullptr, settings},
     {"new", "write a starter job, in C++ or Python", nullptr, new_job},
 };
@@ -59,6 +60,13 @@ int run(const Arguments& arguments) {
 }
 
 }  // namespace
+
+const Subcommand* find_job_named(std::string_view name) {
+  for (const Subcommand& subcommand : subcommands) {
+    if (subcommand.name == name && subcommand.prepare_job != nullptr) return &subcommand;
+  }
+  return nullptr;
+}
 
 const Subcommand& find_subcommand(std::string_view name) {
   for (const Subcommand& subcommand : subcommands) {

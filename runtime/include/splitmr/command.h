@@ -43,6 +43,8 @@ class CommandLine {
   explicit CommandLine(Help help) : help_(std::move(help)) {}
 
   void add(std::string heading, std::vector<Option> options);
+  // The option that `word` is, as in "--threads", "-conf" or "-D"; else null.
+  Option* find(std::string_view word);
 
   // Applies the options in the order given, and returns the other arguments. Throws a UsageError
   // if there are fewer than `least` of those.
@@ -75,6 +77,8 @@ struct Command {
   std::string report;  // a file, or empty
   // Notices for the summary that only the job can give.
   std::function<std::vector<std::string>(const JobResult&)> remark;
+  // If set, add_job_options() ends by calling this. A sweep uses it to take lists.
+  std::function<void(CommandLine&)> adapt_options;
 
   Stream stream = Stream::none;
   std::optional<std::uint64_t> task;  // --task

@@ -65,6 +65,17 @@ void CommandLine::add(std::string heading, std::vector<Option> options) {
   groups_.emplace_back(std::move(heading), std::move(options));
 }
 
+Option* CommandLine::find(std::string_view word) {
+  for (auto& [heading, options] : groups_) {
+    for (Option& option : options) {
+      const std::string key = key_of(option.name);
+      if (key.starts_with('-') ? word == key : word == "-" + key || word == "--" + key)
+        return &option;
+    }
+  }
+  return nullptr;
+}
+
 Arguments CommandLine::parse(const Arguments& arguments, std::size_t least) const {
   po::options_description all(100, 66);
   std::map<std::string, const Option*> by_key;

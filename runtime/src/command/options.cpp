@@ -152,6 +152,7 @@ void add_job_options(CommandLine& line, Command& command) {
             path_option("report", "FILE.html", "draw the splits, tasks and skew in one page",
                         command.report)});
   add_stream_options(line, command);
+  if (command.adapt_options) command.adapt_options(line);
 }
 
 Arguments parse_job(const CommandLine& line, const Arguments& arguments, Command& command,

@@ -55,8 +55,7 @@ function row(label, middle, figure) {
 }
 
 // One bar for each [label, number], from zero, with the number in words beside it.
-function bars(kind, items, inWords) {
-  const most = largest(items.map(([, number]) => number));
+function bars(kind, items, inWords, most = largest(items.map(([, number]) => number))) {
   return element("div.rows", items.map(([label, number]) =>
     row(label, element("div.track", number > 0 && block(kind, 0, number, most)), inWords(number))));
 }

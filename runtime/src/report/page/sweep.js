@@ -12,10 +12,14 @@ function verdictSection({ runs, outputs_agree: agree, difference }) {
 
 function sweepPage(report) {
   const { runs } = report;
-  const ratio = (number) => number.toFixed(2);
   const chart = (member, kind, title, inWords, meaning) => section(member, title,
     meaning && element("p.faint", meaning),
     bars(kind, runs.map((run) => [element("code", run.options), run[member]]), inWords));
+  // A bar is what the skew has over 1: a full one for an even load would look like trouble.
+  const skewChart = (member, kind, title, meaning) => section(member, title,
+    element("p.faint", meaning, " An even load has skew 1, and no bar."),
+    bars(kind, runs.map((run) => [element("code", run.options), run[member].toFixed(2) - 1]),
+      (over) => (over + 1).toFixed(2), largest([1, ...runs.map((run) => run[member] - 1)])));
   const shuffles = report.reduces > 0;
   return [
     header(`splitmr sweep: ${report.job}`, [
@@ -31,9 +35,9 @@ function sweepPage(report) {
       "Each setting ran once. Hadoop also pays a process's start for each map, and splitmr does not."),
     shuffles && chart("shuffle_bytes", "reduce", "Shuffle", byteSize,
       "What the maps sent to the reduces, after any combining."),
-    chart("map_skew", "map", "Map skew", ratio, "The longest split over the mean. Even splits give 1."),
-    report.reduces > 1 && chart("reduce_skew", "reduce", "Reduce skew", ratio,
-      "The busiest reduce's records over the mean. An even load gives 1."),
+    skewChart("map_skew", "map", "Map skew", "The longest split over the mean."),
+    report.reduces > 1 && skewChart("reduce_skew", "reduce", "Reduce skew",
+      "The busiest reduce's records over the mean."),
     section("runs", "Runs", table("table",
       { Options: ".whole", "Split size": ".figure", Maps: ".figure", Time: ".figure", Shuffle: ".figure", Output: ".whole" },
       runs.map((run, i) => [

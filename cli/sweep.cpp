@@ -1,0 +1,153 @@
+// splitmr sweep
+#include <fmt/core.h>
+#include <splitmr/console.h>
+#include <splitmr/printable.h>
+#include <splitmr/report.h>
+#include <splitmr/stop_on_signal.h>
+
+#include <algorithm>
+#include <numeric>
+#include <set>
+
+#include "cli/sweep/request.h"
+#include "cli/sweep/results.h"
+
+namespace splitmr::cli {
+namespace {
+
+// Learns what the result of a run does not tell.
+class Tally final : public Observer {
+ public:
+  void planned(const JobPlan& plan) override {
+    reduce_records_.resize(plan.reduces);
+    if (plan.reduces == 0) part_of_split_.resize(plan.splits.maps());
+  }
+
+  void worked(const Work& work) override {
+    if (work.phase == Phase::reduce) {
+      reduce_records_[work.task] += (*work.counters)[Counter::reduce_input_records];
+    } else if (work.phase == Phase::map && !part_of_split_.empty()) {
+      part_of_split_[work.split_index] = work.task;
+    }
+  }
+
+  void heard(const Task& task, std::string_view message) override {
+    print_message(fmt::format("[{}] {}\n", task.name(), message));
+  }
+
+  double reduce_skew() const {
+    const double total = std::accumulate(reduce_records_.begin(), reduce_records_.end(), 0.0);
+    return total > 0 ? std::ranges::max(reduce_records_) * reduce_records_.size() / total : 1;
+  }
+
+  // Maps are numbered by length, so the order of their parts changes with the split size.
+  std::vector<std::string> in_input_order(std::vector<std::string> parts) const {
+    if (part_of_split_.empty()) return parts;
+    std::vector<std::string> ordered;
+    ordered.reserve(parts.size());
+    for (const std::uint64_t part : part_of_split_) ordered.push_back(std::move(parts[part]));
+    return ordered;
+  }
+
+ private:
+  std::vector<double> reduce_records_;
+  std::vector<std::uint64_t> part_of_split_;
+};
+
+double map_skew(const Plan& plan) {
+  if (plan.total_bytes() == 0) return 1;
+  const double longest =
+      std::ranges::max(plan.series(), {}, &Plan::Series::split_length).split_length;
+  return longest * plan.maps() / plan.total_bytes();
+}
+
+// A fault in the last combination is not to cost the time of all the others.
+void check_every_run(SweepRequest& request) {
+  std::set<std::string> told;
+  for (const Combination& combination : request.combinations()) {
+    const std::unique_ptr<Command> command = request.prepare(combination);
+    const JobPlan plan = plan_job(command->spec, command->program->traits().is_streaming);
+    check_map_limit(plan);
+    for (const InputFile& file : plan.splits.files()) {
+      if (!file.is_pipe && file.path != "-") continue;
+      throw UsageError(fmt::format(
+          "a sweep reads its input many times, and {} can be read only once. Save it in a file.",
+          file.path == "-" ? "standard input" : printable(file.path)));
+    }
+    if (!command->report.empty()) check_report_path(command->report, plan.splits);
+
+    std::vector<std::string> notices = skipped_notices(plan.splits);
+    notices.insert(notices.end(), plan.notices.begin(), plan.notices.end());
+    told.insert(plan.solution.begin(), plan.solution.end());  // The table shows what --maps found.
+    for (const std::string& notice : notices) {
+      if (told.insert(notice).second) print_notice(notice);
+    }
+  }
+}
+
+// The first run's output stays, to be compared with each of the others.
+SweepResults run_all(SweepRequest& request, const Command& common) {
+  const StopOnSignal signals;
+  ScratchFolder scratch(common.spec.temp_dir, signals.token());
+  const std::vector<Combination> combinations = request.combinations();
+  SweepResults results{common.spec.classic};
+  JobResult first;
+  for (const Combination& combination : combinations) {
+    const std::string name = std::to_string(results.runs.size() + 1);
+    const std::string options = options_of(combination);
+    if (!common.quiet) {
+      print_message(fmt::format("run {} of {}: {}\n", name, combinations.size(), options));
+    }
+    Tally tally;
+    const std::unique_ptr<Command> command = request.prepare(combination);
+    command->spec.output = scratch.path_of(name);
+    command->spec.stop = signals.token();
+    command->spec.observers.push_back(&tally);
+    JobResult result = run_program(*command->program, command->spec);
+    result.parts = tally.in_input_order(std::move(result.parts));
+
+    const Plan& plan = result.plan->splits;
+    results.runs.push_back({options, result.maps, plan.split_size(), result.seconds,
+                            result.shuffle_bytes, map_skew(plan), tally.reduce_skew()});
+    if (results.runs.size() == 1) {
+      first = std::move(result);
+    } else {
+      results.runs.back().difference = first_difference(first.parts, result.parts);
+      scratch.remove(name);
+    }
+  }
+  if (!common.report.empty()) {
+    write_report(common.report, common.name, *first.plan, signals.token(),
+                 [&](JsonWriter& json) { results.add_members(json); });
+  }
+  return results;
+}
+
+}  // namespace
+
+int sweep(const Arguments& arguments) {
+  SweepRequest request(arguments);
+  check_every_run(request);
+  const std::unique_ptr<Command> common = request.prepare(request.combinations().front());
+  const SweepResults results = run_all(request, *common);
+
+  if (common->json) {
+    std::string text;
+    JsonWriter json([&](std::string_view piece) { text += piece; });
+    results.add_members(json.object().flag("classic", results.is_classic));
+    json.end();
+    print(text);
+  } else {
+    print(results.text());
+  }
+  if (!common->quiet && !common->report.empty()) {
+    print_message(fmt::format("wrote a report to {}\n", printable(common->report)));
+  }
+  const SweepRun* other = results.first_to_differ();
+  if (other == nullptr) return 0;
+  throw Error(fmt::format("the output at {} differs from that at {}, first at line {}.",
+                          other->options, results.runs.front().options,
+                          with_commas(other->difference->line)));
+}
+
+}  // namespace splitmr::cli

@@ -1,0 +1,112 @@
+#include "cli/sweep/outputs.h"
+
+#include <splitmr/folder.h>
+#include <splitmr/printable.h>
+#include <splitmr/task.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <filesystem>
+
+namespace splitmr::cli {
+namespace {
+
+// How much of a line is shown on each side of a difference.
+constexpr std::size_t context = 60;
+
+class FileSource final : public Source {
+ public:
+  explicit FileSource(const std::string& path) : file_(File::open(path)) {}
+  std::size_t read(std::span<char> into) override { return file_.read(into); }
+
+ private:
+  File file_;
+};
+
+class JoinedParts {
+ public:
+  explicit JoinedParts(std::span<const std::string> paths) : paths_(paths) {}
+
+  // The next bytes; none at the end.
+  std::string_view peek() {
+    while (unread_.empty() && (part_ || open_next())) {
+      unread_ = {buffer_.data(), part_->read(buffer_)};
+      if (unread_.empty()) part_.reset();
+    }
+    return unread_;
+  }
+  void skip(std::size_t bytes) { unread_.remove_prefix(bytes); }
+
+ private:
+  bool open_next() {
+    if (paths_.empty()) return false;
+    const std::string& path = paths_.front();
+    paths_ = paths_.subspan(1);
+    part_ = std::make_unique<FileSource>(path);
+    const Codec codec = codec_of(path);
+    if (codec != Codec::none) part_ = decompress(codec, std::move(part_), path, unlimited);
+    return true;
+  }
+
+  std::span<const std::string> paths_;
+  std::unique_ptr<Source> part_;
+  std::string buffer_ = std::string(64 << 10, '\0');
+  std::string_view unread_;
+};
+
+// `start` is the end of what the line has had so far, and longer than `context` if there was more.
+std::string finish_line(std::string_view start, JoinedParts& rest) {
+  if (start.empty() && rest.peek().empty()) return "(the output has ended)";
+  const bool is_cut = start.size() > context;
+  std::string line(start.substr(is_cut ? 1 : 0));
+  const auto has_more = [&] { return !rest.peek().empty() && rest.peek().front() != '\n'; };
+  for (std::size_t i = 0; i < context && has_more(); ++i, rest.skip(1)) line += rest.peek().front();
+  return (is_cut ? "..." : "") + in_quotes(line) + (has_more() ? "..." : "");
+}
+
+}  // namespace
+
+std::optional<Difference> first_difference(const std::vector<std::string>& first,
+                                           const std::vector<std::string>& second) {
+  JoinedParts a(first);
+  JoinedParts b(second);
+  std::uint64_t line = 1;
+  std::string line_start;
+  while (!a.peek().empty() || !b.peek().empty()) {
+    const std::string_view bytes = a.peek();
+    const std::string_view same(bytes.begin(), std::ranges::mismatch(bytes, b.peek()).in1);
+    if (same.empty()) return {{line, finish_line(line_start, a), finish_line(line_start, b)}};
+
+    line += std::ranges::count(same, '\n');
+    const std::size_t after_newline = same.rfind('\n') + 1;
+    if (after_newline > 0) line_start.clear();
+    line_start += same.substr(after_newline);
+    line_start.erase(0, line_start.size() - std::min(line_start.size(), context + 1));
+    a.skip(same.size());
+    b.skip(same.size());
+  }
+  return std::nullopt;
+}
+
+ScratchFolder::ScratchFolder(std::string parent, const std::stop_token& stop) {
+  const char* const from_environment = std::getenv("TMPDIR");
+  if (parent.empty() && from_environment != nullptr) parent = from_environment;
+  if (parent.empty()) parent = "/var/tmp";
+  on_stop_.emplace(stop, [this] { remove(); });
+
+  const std::lock_guard lock(mutex_);
+  if (stop.stop_requested()) throw Cancelled();
+  std::string path = join_path(parent, ".splitmr-sweep-XXXXXX");
+  if (mkdtemp(path.data()) == nullptr) throw_system_error("create a folder in", parent);
+  path_ = path;
+}
+
+std::string ScratchFolder::path_of(std::string_view name) const { return join_path(path_, name); }
+
+void ScratchFolder::remove(std::string_view name) {
+  const std::lock_guard lock(mutex_);
+  std::error_code ignored;
+  if (!path_.empty()) std::filesystem::remove_all(path_of(name), ignored);
+}
+
+}  // namespace splitmr::cli

@@ -1,0 +1,161 @@
+// The job parses the command line itself, so that its own options work. The first time, the sweep
+// steps in for the options that take lists.
+#include "cli/sweep/request.h"
+
+#include <fmt/core.h>
+#include <splitmr/printable.h>
+
+#include <algorithm>
+
+namespace splitmr::cli {
+namespace {
+
+constexpr std::size_t most_runs = 1000;
+
+// Stands for OUTPUT while the job parses its arguments, so that it takes none.
+const char* const no_output = "(sweep)";
+
+Help help() {
+  return {
+      "splitmr sweep [options] JOB ARGS...",
+      "Runs one job at several split settings, and compares their costs and outputs. ARGS are "
+      "the job's\nown, without OUTPUT. --maps, --min-split, --max-split and --block-size take "
+      "comma lists, and every\ncombination runs. The status is 1 if the outputs disagree.",
+      "splitmr sweep --maps 1,4,16,64 wordcount big.txt\n"
+      "splitmr sweep --min-split 1,64m --max-split 1m,32m --report sweep.html sort big.txt\n"
+      "splitmr sweep --maps 1,2 streaming -input big.txt -mapper ./map.py -reducer ./reduce.py"};
+}
+
+Arguments split_list(const std::string& name, const std::string& list) {
+  Arguments values(1);
+  for (const char c : list) {
+    if (c == ',') {
+      values.emplace_back();
+    } else {
+      values.back() += c;
+    }
+  }
+  for (const std::string& value : values) {
+    if (!value.empty() && !value.starts_with("00")) continue;
+    throw UsageError(fmt::format(
+        "--{} {} is not a list. Put one comma between values, and none inside a number.", name,
+        printable(list)));
+  }
+  return values;
+}
+
+}  // namespace
+
+std::string options_of(const Combination& combination) {
+  std::string text;
+  for (const auto& [name, value] : combination) {
+    text += fmt::format("{}--{} {}", text.empty() ? "" : " ", name, shell_word(value));
+  }
+  return text;
+}
+
+SweepRequest::SweepRequest(const Arguments& arguments) {
+  find_job(arguments);
+  prepare({});  // This notes the lists.
+  if (lists_.empty()) {
+    throw UsageError(
+        "there is nothing to sweep. Give a list, such as --maps 1,4,16, or one for --min-split, "
+        "--max-split or --block-size.");
+  }
+}
+
+// JOB is the first argument that names a job, and is not the value of an option.
+void SweepRequest::find_job(const Arguments& arguments) {
+  CommandLine line(help());
+  Command unused;
+  add_job_options(line, unused);
+  adapt(line);
+  for (auto word = arguments.begin(); word != arguments.end(); ++word) {
+    if (*word == "--help" || *word == "-h") break;
+    if (const Option* option = line.find(*word)) {
+      if (!option->value_name.empty() && word + 1 != arguments.end()) ++word;
+      continue;
+    }
+    job_ = find_job_named(*word);
+    if (job_ == nullptr) continue;
+    job_arguments_.assign(arguments.begin(), word);
+    job_arguments_.insert(job_arguments_.end(), word + 1, arguments.end());
+    return;
+  }
+  throw UsageError(fmt::format("{} is not a job. Sweep wordcount, grep, sort or streaming.",
+                               printable(line.parse(arguments, 1).front())));
+}
+
+void SweepRequest::note_list(const std::string& name, const std::string& list) {
+  std::erase_if(lists_, [&](const auto& known) { return known.first == name; });
+  lists_.emplace_back(name, split_list(name, list));
+}
+
+void SweepRequest::adapt(CommandLine& line) {
+  line.add("Running", {{"helping", "", "let threads share tasks; a sweep is otherwise --classic",
+                        turn_on(helps_)}});
+  for (const std::string name : {"maps", "min-split", "max-split", "block-size"}) {
+    Option& option = *line.find("--" + name);
+    option.value_name += ",...";
+    option.apply = [this, name](const std::string& list) { note_list(name, list); };
+  }
+  for (const std::string name :
+       {"--explain", "--keep", "--stream", "--task", "--replay", "-output"}) {
+    Option* option = line.find(name);
+    if (option == nullptr) continue;
+    option->help = "not in a sweep";
+    option->apply = [name](const std::string& /*value*/) {
+      throw UsageError(fmt::format("{} is for a single run. Leave it out of a sweep.", name));
+    };
+  }
+}
+
+// The job is given a command line that would run it alone, since a failed Streaming task prints
+// that line for replaying. The combination comes after the other options, and so beats -D.
+Arguments SweepRequest::arguments_for(const Combination& combination) const {
+  Arguments arguments;
+  auto word = job_arguments_.begin();
+  for (; word != job_arguments_.end() && *word != "--"; ++word) {
+    const std::string option = word->substr(0, word->find('='));
+    const auto is_named = [&](const std::string& name) {
+      return option == "--" + name || option == "-" + name;
+    };
+    if (std::ranges::any_of(combination, is_named, &Combination::value_type::first)) {
+      if (option == *word && word + 1 != job_arguments_.end()) ++word;
+    } else if (!is_named("helping")) {
+      arguments.push_back(*word);
+    }
+  }
+  for (const auto& [name, value] : combination) arguments.push_back("--" + name + "=" + value);
+  arguments.insert(arguments.end(), word, job_arguments_.end());
+  return arguments;
+}
+
+std::unique_ptr<Command> SweepRequest::prepare(const Combination& combination) {
+  auto command = std::make_unique<Command>(Command{std::string(job_->name)});
+  JobSpec& spec = command->spec;
+  spec.output = no_output;
+  if (combination.empty()) command->adapt_options = [this](CommandLine& line) { adapt(line); };
+  job_->prepare_job(combination.empty() ? job_arguments_ : arguments_for(combination), *command);
+
+  if (helps_ && spec.classic) throw UsageError("--helping contradicts --classic. Give only one.");
+  spec.classic = !helps_;
+  spec.sync = false;
+  return command;
+}
+
+std::vector<Combination> SweepRequest::combinations() const {
+  std::vector<Combination> all(1);
+  for (const auto& [name, values] : lists_) {
+    if (all.size() * values.size() > most_runs) {
+      throw UsageError(fmt::format("a sweep may have {}, and these lists make more. Shorten them.",
+                                   count_of(most_runs, "run")));
+    }
+    for (const Combination& start : std::exchange(all, {})) {
+      for (const std::string& value : values) all.emplace_back(start).emplace_back(name, value);
+    }
+  }
+  return all;
+}
+
+}  // namespace splitmr::cli
