@@ -164,11 +164,23 @@ class Finder {
   std::string search_path_;
 };
 
-// pipefail alone reports only the last stage that failed, and a broken pipe may hide the true one.
-std::string shell_prologue() {
+// What bash runs first, so that a failure in any stage of a pipeline is heard of.
+std::string shell_prologue(std::string_view command) {
+  const auto has = [&](std::string_view text, std::size_t from = 0) {
+    return command.find(text, from) != std::string_view::npos;
+  };
+  // Under pipefail, the broken pipe in `a | head && b` would skip b. So the stages are looked at
+  // before each command instead.
+  if ((has("&&", command.find('|')) || has("set -e")) && !has("||")) {
+    return R"(splitmr_check() { local s; for s in "${@:1:$#-1}"; do case $s in 0|141) ;; )"
+           R"(*) trap - DEBUG EXIT; exit $s; esac; done; }; )"
+           R"(trap 'splitmr_check "${PIPESTATUS[@]}"' DEBUG EXIT; )";
+  }
+  // pipefail gives the status of the last stage to fail, where a broken pipe may hide a true
+  // failure. So all are reported, on a copy of stderr that the command will not redirect.
   return fmt::format(
-      R"(trap 'set -- $? "${{PIPESTATUS[*]}}"; [ $1 = 0 ] || echo "{}$2" >&2; exit $1' EXIT; )"
-      "set -o pipefail; ",
+      R"(trap 'set -- $? "${{PIPESTATUS[*]}}"; [ $1 = 0 ] || echo "{}$2" >&19; exit $1' EXIT; )"
+      "exec 19>&2; set -o pipefail; ",
       stages_marker);
 }
 
@@ -208,7 +220,7 @@ Executable find_executable(const std::string& role, const std::string& command,
     }
   }
 
-  std::string script = shell_prologue();
+  std::string script = shell_prologue(command);
   for (const auto& [name, is_certain] : syntax.programs) {
     const std::optional<Found> found = finder.find(name);
     if (is_certain) finder.check(name, found);

@@ -1,5 +1,8 @@
 #include "streaming/pipes.h"
 
+// Each io_context stays on one thread, and ThreadSanitizer cannot follow fences.
+#define BOOST_ASIO_DISABLE_FENCED_BLOCK
+
 // Boost 1.74's Asio uses std::exchange without including this.
 #include <utility>
 //

@@ -36,14 +36,15 @@ struct Steps {
   std::optional<Executable> reducer;
 };
 
+// A replayed task shows each line at once and as it was printed, since it may be about to fail.
+void print_replayed(std::string_view line) { print(std::string(line) + "\n"); }
+
 // One attempt at a map.
 class MapAttempt {
  public:
   MapAttempt(Steps& steps, const MapContext& context)
       : steps_(steps), protocol_(steps.protocol), context_(context), task_(context.task) {
-    if (context.shuffle == nullptr) return;
-    if (steps.children.replays(task_)) replay_.emplace();
-    if (steps.combiner) return;
+    if (context.shuffle == nullptr || steps.combiner) return;
     partitioner_.emplace(protocol_, steps.partitioner, steps.children, task_, Stage::map_output,
                          *context.shuffle);
   }
@@ -55,7 +56,6 @@ class MapAttempt {
       pass_through(input);
     }
     if (partitioner_) partitioner_->finish();
-    if (replay_) replay_->flush();
     task_.counters[Counter::map_output_records] += records_;
     task_.counters[Counter::map_output_bytes] += bytes_;
   }
@@ -123,9 +123,9 @@ class MapAttempt {
   void emit(const Line& line) {
     ++records_;
     bytes_ += detail::writable_size(line.key()) + detail::writable_size(line.value());
-    if (replay_) [[unlikely]] {
-      replay_->print(std::string(line.text) + "\n");
-      replay_->flush();  // The mapper may be about to fail.
+    if (is_replayed_) [[unlikely]] {
+      print_replayed(line.text);
+      if (context_.part != nullptr) return;
     }
     if (partitioner_) return partitioner_->add(line);
 
@@ -145,7 +145,7 @@ class MapAttempt {
   Task& task_;
   std::optional<Partitioner> partitioner_;
   LineEncoder to_combiner_{protocol_};
-  std::optional<Printer> replay_;  // A replayed map prints what would go to the shuffle.
+  bool is_replayed_ = steps_.children.replays(task_);
   std::int64_t records_ = 0;
   std::int64_t bytes_ = 0;
 };
@@ -208,7 +208,9 @@ class StreamingProgram final : public Program {
     const Protocol& protocol = steps_.protocol;
     // A Hadoop quirk: a reducer with no input runs, but what it prints is thrown away.
     const bool has_input = pairs.next();
+    const bool is_replayed = steps_.children.replays(out.task());
     Child child(*steps_.reducer, out.task(), steps_.children, [&](std::string_view line) {
+      if (is_replayed) return print_replayed(line);
       if (has_input) protocol.write(protocol.reduce_output.cut(line), out);
     });
     if (!has_input) return child.finish();

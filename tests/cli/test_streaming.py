@@ -1,0 +1,342 @@
+"""Streaming's command line and protocol, its examples, and its agreement with a pipeline."""
+
+import os
+import random
+import subprocess
+from decimal import Decimal
+
+import pytest
+
+from conftest import BUILD, ROOT
+
+OLD = "org.apache.hadoop.mapred.lib."
+NEW = "org.apache.hadoop.mapreduce.lib.partition."
+EXAMPLES = ROOT / "examples" / "streaming"
+JOB = ("streaming", "-input", "in", "-output", "out", "--overwrite", "--no-sync")
+CATS = ("-mapper", "cat", "-reducer", "cat")
+
+
+def parts(here, text, *args):
+    if text is not None:
+        here.write("in", text)
+    here.run(*JOB, *args)
+    return here.parts()
+
+
+def settings(**values):
+    return [f"-D{key.replace('_', '.')}={value}" for key, value in values.items()]
+
+
+def compared_by(options):
+    return settings(
+        mapreduce_job_output_key_comparator_class=NEW + "KeyFieldBasedComparator",
+        mapreduce_partition_keycomparator_options=options,
+    )
+
+
+def java_hash(units, start=0):
+    for unit in units:
+        start = (31 * start + unit) & 0xFFFFFFFF
+    return start & 0x7FFFFFFF
+
+
+def signed(data):
+    return [byte - 256 * (byte > 127) for byte in data]
+
+
+def test_an_empty_file_is_a_map_like_any_other(here):
+    here.write("in/e", "")
+    here.write("in/a", "k\n")
+    assert parts(here, None, *CATS) == [b"k\t\n"]
+
+
+@pytest.mark.parametrize("steps", [CATS, (), ("-mapper", "cat", "-reducer", "NONE"),
+                                   ("-combiner", "cat")])
+def test_lines_gain_a_tab_unless_verbatim(here, steps):
+    assert parts(here, "a,1\nb\t\n", *steps) == [b"a,1\t\nb\t\n"]
+    assert parts(here, "a,1\nb\t\n", *steps, "--verbatim") == [b"a,1\nb\t\n"]
+
+
+@pytest.mark.parametrize("split", [1, 4, 100])
+@pytest.mark.parametrize("threads", [1, 3])
+def test_values_are_sorted_or_in_input_order_at_any_split(here, split, threads):
+    options = (*CATS, "--max-split", split, "--threads", threads)
+    assert parts(here, "k\t2\nk\t1\n", *options) == [b"k\t1\nk\t2\n"]
+    assert parts(here, None, *options, "--value-order", "input") == [b"k\t2\nk\t1\n"]
+
+
+def test_under_nline_the_mapper_receives_offsets_unless_told_not_to(here):
+    job = ("-inputformat", OLD + "NLineInputFormat", "-mapper", "cat", "-numReduceTasks", 0)
+    assert sorted(parts(here, "f1\nf2\n", *job)) == [b"0\tf1\n", b"3\tf2\n"]
+    ignoring = parts(here, None, *job, "-D", "stream.map.input.ignoreKey=true")
+    assert sorted(ignoring) == [b"f1\t\n", b"f2\t\n"]
+
+
+def test_a_reducer_with_no_input_writes_nothing(here):
+    result = parts(here, "k\n", "-mapper", "cat", "-reducer", "wc -l", "-numReduceTasks", 3)
+    assert sorted(result) == [b"", b"", b"1\t\n"]
+    assert here.names("out") == ["_SUCCESS", "part-00000", "part-00001", "part-00002"]
+
+
+def test_the_environment_names_the_input_and_holds_settings_in_both_spellings(here):
+    names = ("map_input_file mapreduce_map_input_file mapreduce_map_input_start "
+             "mapreduce_map_input_length mapreduce_task_ismap mapreduce_task_partition "
+             "mapred_reduce_tasks mapreduce_task_timeout mapred_task_timeout my_own_key X")
+    [part] = parts(here, "ab\n", "-mapper", f"printenv {names}", "-reducer", "NONE", "--verbatim",
+                   "-jobconf", "mapred.task.timeout=9000", "-D", "my.own-key=$(v)",
+                   "-cmdenv", "X=a=b c")
+    uri = f"file:{here.path}/in"
+    assert part.decode().splitlines() == [
+        uri, uri, "0", "3", "true", "0", "0", "9000", "9000", "$(v)", "a=b c"]
+
+
+def test_settings_that_no_environment_can_hold_are_left_out_and_named(here):
+    sizes = {"huge": 200_000, **{f"big{i}": 100_000 for i in range(70)}}
+    properties = "".join(f"<property><name>{name}</name><value>{'x' * size}</value></property>"
+                         for name, size in sizes.items())
+    here.write("big.xml", f"<configuration>{properties}</configuration>")
+    here.write("in", "a\0")
+    done = here.run(*JOB, "-conf", "big.xml", "--delimiter", r"\0", "-D", "small=1",
+                    "-mapper", 'cat; echo "$small${huge-}"')
+    assert here.parts() == [b"1\t\na\t\n"]
+    assert "huge is not in the environment" in done.err
+    assert "textinputformat.record.delimiter is not in the environment" in done.err
+
+
+def test_counters_and_status_come_from_stderr(here):
+    here.write("in", "a\nb\n")
+    here.write("map", r"""#!/bin/sh
+        printf 'say:counter:G,N,5\r\nsay:counter:G,N,-2\nsay:counter:G,N,x,1\n' >&2
+        printf 'say:status:half way' >&2; cat""", 0o755)
+    job = (*JOB, "-mapper", "map", "--max-split", 2, "-D", "stream.stderr.reporter.prefix=say:")
+    counters = here.json(*job)["counters"]
+    assert counters["G.N"] == 6
+    for name in "MAP_INPUT_RECORDS", "MAP_OUTPUT_RECORDS", "REDUCE_INPUT_GROUPS":
+        assert counters[name] == 2
+    err = here.run(*job).err
+    assert "[map 1] status: half way" in err and "warning: say:counter:G,N,x,1" in err
+    assert "G,N,5" not in err
+
+
+def test_separators_and_key_fields_cut_lines_at_each_step(here):
+    options = settings(stream_map_output_field_separator="::", stream_num_map_output_key_fields=2,
+                       stream_reduce_input_field_separator="|",
+                       stream_reduce_output_field_separator="|",
+                       mapreduce_output_textoutputformat_separator="=")
+    for combiner in (), ("-combiner", "cat"):
+        assert parts(here, "a::b::c::d\na::b\n", *CATS, *options, *combiner) == [
+            b"a::b=\na::b=c::d\n"]
+
+
+def test_keyvalue_input_reaches_the_mapper_with_its_key(here):
+    job = ("-inputformat", "org.apache.hadoop.mapred.KeyValueTextInputFormat",
+           *settings(key_value_separator_in_input_line=","))
+    assert parts(here, "b,1\na\n", *job, "-mapper", OLD + "IdentityMapper",
+                 "-reducer", OLD + "IdentityReducer") == [b"a\t\nb\t1\n"]
+    assert parts(here, None, *job, "-mapper", "cat",
+                 *settings(stream_map_input_field_separator="+")) == [b"a+\t\nb+1\t\n"]
+
+
+def test_lines_end_at_lf_cr_or_crlf_even_across_reads(here):
+    mapper = r"printf 'a\r'; sleep 0.1; printf '\nb\rc'; sleep 0.1; printf 'c\r\n\nd'"
+    assert parts(here, "x\n", "-mapper", mapper, "-reducer", "NONE") == [
+        b"a\t\nb\t\ncc\t\n\t\nd\t\n"]
+    assert parts(here, b"\xef\xbb\xbfa\r\nb\rc", "-mapper", "od -An -c | tr -d ' '") == [
+        b"a\\nb\\nc\\n\t\n"]
+
+
+def test_any_bytes_pass_and_keys_sort_before_values(here):
+    lines = [b"\t\xff", b"a\t\0z", b"a\t\x01", b"a\0\tb", b"a\0\0\t", b"a\x01\ta", b"\xff\xfe\t1"]
+    assert parts(here, b"\n".join(lines[1:] + lines[:1]), *CATS) == [b"\n".join(lines) + b"\n"]
+
+
+@pytest.mark.parametrize("options, hash_of", [
+    ((), lambda key: java_hash(signed(key.encode()), 1)),
+    (("-partitioner", OLD + "KeyFieldBasedPartitioner"),
+     lambda key: java_hash(memoryview(key.encode("utf-16-le")).cast("H"))),
+    (("-partitioner", NEW + "KeyFieldBasedPartitioner", "-Dmap.output.key.field.separator=.",
+      "-Dmapred.text.key.partitioner.options=-k2,3 -k 1.2,1.2 -k9"),
+     lambda key: java_hash(signed(key.partition(".")[2].encode() + key.encode()[1:2]))),
+    (("-partitioner", "KeyFieldBasedPartitioner", "-Dmap.output.key.field.separator=.",
+      "-Dnum.key.fields.for.partition=1"),
+     lambda key: java_hash(signed(key.partition(".")[0].encode()))),
+])
+def test_keys_go_to_the_reduces_that_hadoop_chooses(here, options, hash_of):
+    keys = [f"{a}.{b}.{c}" for a in ("ab", "né", "x😀") for b in ("1", "語") for c in "pqr"]
+    result = parts(here, "\n".join(keys), "-mapper", "cat", "-numReduceTasks", 7, *options)
+    assert [part.decode().split() for part in result] == [
+        sorted(key for key in keys if hash_of(key) % 7 == n) for n in range(7)]
+
+
+def test_the_comparator_orders_numbers_exactly_and_breaks_ties_by_key(here):
+    numbers = ["0", "-0", "0.00", "007", "7", "7.50", "7.5", "7.05", ".5", "-.5", "-7", "-7.1",
+               "-70", "10", "9", "9" * 30, "9" * 29 + "8", "1" + "0" * 300]
+    rows = [(name, number) for name in ("b", "a", "ab") for number in numbers]
+    text = "".join(f"{name}\t{number}\tv\n" for name, number in rows)
+    [part] = parts(here, text, *CATS, *compared_by("-k1,1 -k2,2nr"),
+                   *settings(stream_num_map_output_key_fields=2))
+    rows.sort(key=lambda row: (row[0], Decimal(row[1]).copy_negate(), row[1]))
+    assert part.decode() == "".join(f"{name}\t{number}\tv\n" for name, number in rows)
+
+
+@pytest.mark.parametrize("options, order", [
+    ("-n", "a.y b 9.x 10.z"), ("-r", "b a.y 9.x 10.z"), ("-k2,2", "b 9.x a.y 10.z"),
+    ("-r -k2,2", "10.z a.y 9.x b"), ("-k1.2,1.2", "b 9.x a.y 10.z"), ("", "10.z 9.x a.y b"),
+])
+def test_comparator_options_choose_fields_as_sort_does(here, options, order):
+    [part] = parts(here, "a.y\n10.z\nb\n9.x\n", *compared_by(options),
+                   "-Dmap.output.key.field.separator=.")
+    assert part.decode().split() == order.split()
+
+
+def test_a_combiner_that_changes_keys_still_gives_right_groups(here):
+    text = "".join(f"{letter}\t1\n" for letter in "aBbAcCa")
+    result = parts(here, text, "-mapper", "cat", "-combiner", "tr a-z A-Z | tac", "--max-split", 9,
+                   "-reducer", EXAMPLES / "wordcount-awk/reduce.awk", "-numReduceTasks", 3)
+    assert sorted(b"".join(result).splitlines()) == [b"A\t3", b"B\t2", b"C\t2"]
+
+
+@pytest.mark.parametrize("combiner", [(), ("-combiner", "cat")])
+def test_a_partitioner_program_may_read_everything_before_it_answers(here, combiner):
+    here.write("part.py", """#!/usr/bin/env python3
+import sys
+print("\\n".join(str(int(line.split()[1]) % int(sys.argv[1])) for line in sys.stdin.readlines()))
+""", 0o755)
+    lines = [f"{i:06}\t{i * 7}\n" for i in range(30_000)]
+    result = parts(here, "".join(lines), *CATS, *combiner, "-partitioner", "part.py",
+                   "-numReduceTasks", 3, "--memory", "8m", "--threads", 1)
+    assert result == ["".join(lines[n::3]).encode() for n in range(3)]
+
+
+@pytest.mark.parametrize("script, message", [
+    ("echo 0", "printed 1 number for 2 lines"), ("yes 0", "more lines than it read"),
+    ("echo 2", 'printed "2" for the line "a"'), ("echo -1", 'printed "-1"'),
+    ("echo one", 'printed "one"'), ("exit 4", "status 4"),
+])
+def test_a_wrong_partitioner_program_fails_by_name(here, script, message):
+    here.write("in", "a\nb\n")
+    here.write("part.sh", f"#!/bin/sh\n{script}\n", 0o755)
+    err = here.run(*JOB, "-partitioner", "part.sh", "-numReduceTasks", 2, status=1).err
+    assert "the partitioner `part.sh`" in err and message in err
+
+
+@pytest.mark.parametrize("kind, values, result", [
+    ("LongValueSum", ["5", "-2", "+9007199254740993"], "9007199254740996"),
+    ("longvaluemax", ["9", "10", "-11"], "10"),
+    ("LONGVALUEMIN", ["9", "-10", "-9"], "-10"),
+    ("DoubleValueSum", ["1", "2"], "3.0"),
+    ("DoubleValueSum", ["1e7", "2.5e6"], "1.25E7"),
+    ("DoubleValueSum", ["0.0001"], "1.0E-4"),
+    ("StringValueMax", ["9", "10"], "9"),
+    ("StringValueMin", ["9", "10"], "10"),
+    ("UniqValueCount", ["a", "", "b", "a"], "3"),
+    ("ValueHistogram", ["a", "b\t1", "a\x01", "a\t2", "b\t2", "c"], "4\t1\t3\t3\t2.0\t1.0"),
+])
+def test_aggregate_has_every_type(here, kind, values, result):
+    text = "".join(f"{kind}:{key}\t{value}\n" for value in values for key in ("k:1", "z"))
+    assert parts(here, text, "-mapper", "cat", "-reducer", "aggregate", "--value-order",
+                 "input") == [f"k:1\t{result}\nz\t{result}\n".encode()]
+
+
+@pytest.mark.parametrize("text, message", [
+    ("Sum:k\t1", "is not TYPE:key"), ("LongValueSum:k\t1.5", '"1.5"'),
+    ("DoubleValueSum:k\t", "not a number"), (f"LongValueSum:k\t{2**62}\n" * 2, "64 bits"),
+])
+def test_aggregate_names_what_it_cannot_take(here, text, message):
+    here.write("in", text)
+    assert message in here.run(*JOB, "-reducer", "aggregate", status=1).err
+
+
+@pytest.mark.parametrize("args, named", [
+    (("-mapper", "org.example.WordMapper"), "Java class"),
+    (("-partitioner", OLD + "TotalOrderPartitioner"), "TotalOrderPartitioner"),
+    (("-inputformat", "org.apache.hadoop.mapred.SequenceFileInputFormat"), "SequenceFileInput"),
+    (("-outputformat", "org.apache.hadoop.mapred.SequenceFileOutputFormat"), "SequenceFileOutput"),
+    (("-libjars", "a.jar"), "-libjars"), (("-lazyOutput",), "-lazyOutput"), (("-out", "x"), "-out"),
+    (("-mapper", "python3", "map.py"), "needs quotes"), (("-mapper", " "), "-mapper is empty"),
+    (("-cmdenv", "X"), "NAME=VALUE"), (("--value-order", "any"), "--value-order"),
+    (compared_by("-k0"), "-k0"), (compared_by("-k1,1g"), "-k1,1g"),
+    (("--replay", "map:1"), "no map 1"),
+])
+def test_what_splitmr_lacks_is_refused_by_name(here, args, named):
+    here.write("in", "a\n")
+    assert named in here.run(*JOB, *args, status=2).err
+    assert here.names() == ["in"]
+
+
+def test_input_takes_several_words_and_may_be_repeated(here):
+    for name in "abc":
+        here.write(name, name)
+    done = here.run("streaming", "-input", "a", "b", "-output", "-", "-input", "c", "-verbose",
+                    "-mapper", "cat")
+    assert done.stdout == b"a\t\nb\t\nc\t\n"
+    assert "the mapper `cat` starts for map 2 (c, bytes 0 to 1)" in done.err
+
+
+def test_setting_the_number_of_maps_chooses_the_older_planner(here):
+    here.write("in", "123456789\n" * 10)
+    assert here.json(*JOB)["maps"] == 1
+    assert here.json(*JOB, "-D", "mapred.map.tasks=5")["maps"] == 5
+    assert here.json(*JOB, "-D", "mapred.map.tasks=5", "--planner", "mapreduce")["maps"] == 1
+
+
+@pytest.mark.parametrize("seed", range(25))
+def test_a_job_agrees_with_map_sort_reduce(here, seed):
+    rng = random.Random(seed)
+
+    def words(count):
+        return [bytes(rng.choices(b"ab0 \x0b\\\x7f\xc3\xa9", k=rng.randrange(6)))
+                for _ in range(count)]
+
+    keys, values = words(rng.choice([1, 30, 3000])), words(50)
+    lines = 150_000 if seed % 12 == 0 else rng.choice([0, 1, 50, 2000])
+    text = b"".join(b"%s\t%s\n" % pair
+                    for pair in zip(rng.choices(values, k=lines), rng.choices(keys, k=lines)))
+    mapper = r"""LC_ALL=C awk -F'\t' '{ print $2 "\t" $1 }'"""
+    # It numbers the values of each key, so it tells both their grouping and their order.
+    reducer = r"""LC_ALL=C awk -F'\t' '{ n = $1 "" == k ? n + 1 : 1; k = $1; print $0 "\t" n }'"""
+    expected = subprocess.run(f"{mapper} | LC_ALL=C sort | {reducer}", shell=True, input=text,
+                              capture_output=True, check=True).stdout.split(b"\n")[:-1]
+
+    memory = "4m" if lines > 2000 else rng.choice(["4m", "13m", "1g"])
+    result = parts(here, text, "-mapper", mapper, "-reducer", reducer, "--memory", memory,
+                   "--max-split", len(text) // rng.randint(1, 12) + 1,
+                   "--reduces", rng.choice([1, 2, 5]), "--threads", rng.randint(1, 4),
+                   *rng.choice([(), ("-combiner", "cat"), ("-Dmapred.map.max.attempts=2",)]))
+    reduces = len(result)
+    partition = {key: java_hash(signed(key), 1) % reduces for key in keys}
+    for n, part in enumerate(result):
+        assert part.split(b"\n")[:-1] == [
+            line for line in expected if partition[line.partition(b"\t")[0]] == n]
+
+
+@pytest.mark.parametrize("mapper, reducer", [
+    ("wordcount-python/map.py", "wordcount-python/reduce.py"),
+    ("wordcount-awk/map.awk", "wordcount-awk/reduce.awk"),
+    ("../../bench/awk/map", "../../bench/awk/reduce"),
+])
+def test_the_word_count_examples_agree_with_wordcount(here, mapper, reducer):
+    text = "0 the cat 1 1.0 café\n\nthe  end\t01 the\n" * 3
+    assert parts(here, text, "-mapper", EXAMPLES / mapper, "-combiner", EXAMPLES / reducer,
+                 "-reducer", EXAMPLES / reducer, "--max-split", 50) == [
+        here.run("wordcount", "in", "-").stdout]
+
+
+def run_example(here, name, source):
+    here.run(source, "out", program=EXAMPLES / name / "run",
+             env={**os.environ, "PATH": f"{BUILD}:{os.environ['PATH']}"})
+    return b"".join(here.parts()).decode().splitlines()
+
+
+def test_the_secondary_sort_example_finds_the_hottest_days(here):
+    lines = run_example(here, "secondary-sort", EXAMPLES / "secondary-sort/readings.csv")
+    assert sorted(lines, key=lambda line: line.split()[0]) == [
+        "coast\t2024-08-11\t24.5", "coast\t2024-07-02\t21", "north\t2024-03-20\t-0.5",
+        "north\t2024-02-03\t-3", "valley\t2024-08-01\t31", "valley\t2024-06-30\t28.25"]
+
+
+def test_the_example_of_two_stages_builds_an_index(here):
+    here.write("in/one", "The cat and the dog.\nCat!\n")
+    here.write("in/and two", "A dog\n")
+    assert run_example(here, "inverted-index", "in") == ["cat\tone:2", "dog\tand two:1 one:1"]
+    assert here.names() == ["in", "out"]
