@@ -1,47 +1,35 @@
 // splitmr records
-#include <fmt/core.h>
-#include <splitmr/console.h>
-#include <splitmr/json.h>
-#include <splitmr/printable.h>
+#include <algorithm>
 
 #include "cli/commands.h"
+#include "cli/views/views.h"
 
 namespace splitmr::cli {
 
 int records(const Arguments& arguments) {
-  CommandLine line({"splitmr records [options] INPUT...", "Shows what each map reads.",
-                    "splitmr records --max-split 20 notes.txt"});
+  CommandLine line({"splitmr records [options] INPUT...",
+                    "Shows the records that each map reads, and the bytes that it skips at its "
+                    "start and\nreads past its end.",
+                    "splitmr records --max-split 20 notes.txt\n"
+                    "splitmr records --maps 3 --json notes.txt"});
   JobSpec spec;
-  bool as_json = false;
-  line.add("Showing", {{"json", "", "print one line of JSON for each record", turn_on(as_json)}});
-  add_input_options(line, spec);
+  bool json = false;
+  bool quiet = false;
+  line.add("Showing", {{"json", "", "print one line of JSON for each record", turn_on(json)}});
+  add_plan_options(line, spec, quiet);
   spec.inputs = line.parse(arguments, 1);
   const JobPlan job = plan_job(spec);
   check_map_limit(job);
   for (const std::string& notice : job.notices) print_notice(notice);
-
-  Printer out;
-  JsonWriter json([&](std::string_view text) { out.print(text); });
-  ReadContext context;
-  for (std::uint64_t index = 0; index < job.splits.maps(); ++index) {
-    if (!as_json) out.print(fmt::format("split {}\n", index));
-    for (const Chunk& chunk : job.splits.split(index).chunks) {
-      const auto reader = job.format->open(chunk, context);
-      for (Record record; reader->next(record);) {
-        if (!as_json) {
-          out.print(fmt::format("  {}\t{}\n", record.offset, in_quotes(record.whole())));
-          continue;
-        }
-        json.object().number("split", index);
-        if (job.format->has_keys()) {
-          json.text("key", record.key);
-        } else {
-          json.number("key", record.offset);
-        }
-        json.text("value", record.text).end();
-      }
-    }
+  if (!quiet) {
+    for (const std::string& notice : skipped_notices(job.splits)) print_notice(notice);
   }
+
+  ReadContext context;
+  if (spec.memory != 0)
+    context.max_record = largest_record(spec.memory / std::max(spec.threads, 1U));
+  Printer out;
+  (json ? print_records_json : print_records)(job, context, out);
   out.flush();
   return 0;
 }

@@ -1,64 +1,123 @@
 // splitmr splits
 #include <fmt/core.h>
-#include <splitmr/console.h>
-#include <splitmr/json.h>
+#include <splitmr/absent_files.h>
+#include <splitmr/error.h>
 #include <splitmr/printable.h>
 
+#include <algorithm>
+
 #include "cli/commands.h"
+#include "cli/views/views.h"
 
 namespace splitmr::cli {
 namespace {
 
-void print_json(const Plan& plan, Printer& out) {
-  JsonWriter json([&](std::string_view text) { out.print(text); });
-  json.object().number("maps", plan.maps()).number("split_size", plan.split_size());
-  json.object("settings")
-      .number(keys::min_split, plan.options().min)
-      .number(keys::max_split, plan.options().max)
-      .number(keys::block_size, plan.options().block)
-      .end();
-  json.array("splits");
-  for (std::uint64_t index = 0; index < plan.maps(); ++index) {
-    json.object().array("chunks");
-    for (const Chunk& chunk : plan.split(index).chunks) {
-      json.object().text("path", chunk.file->path);
-      json.number("start", chunk.start).number("length", chunk.length).end();
-    }
-    json.end().end();
-  }
-  json.end().array("skipped");
-  for (const SkippedFile& file : plan.skipped()) {
-    json.object().text("path", file.path).text("reason", file.reason).end();
-  }
-  json.end().end();
+using Text = const std::string&;
+
+// What is planned in place of INPUT.
+struct AbsentFiles {
+  std::vector<std::uint64_t> sizes;
+  std::vector<std::string> listings;
+};
+
+std::uint64_t parse_file_size(Text text) {
+  const std::int64_t size = parse_size(text, "--size");
+  if (size < 0) throw UsageError(fmt::format("--size is {}, but takes 0 or more.", size));
+  return size;
 }
 
-void print_text(const Plan& plan, Printer& out) {
-  for (const std::string& notice : skipped_notices(plan)) out.print(notice + "\n");
-  out.print(fmt::format("split size {}: {}\n", with_commas(plan.split_size()),
-                        count_of(plan.maps(), "map")));
-  for (std::uint64_t index = 0; index < plan.maps(); ++index) {
-    for (const Chunk& chunk : plan.split(index).chunks) {
-      out.print(fmt::format("split {}  {}  bytes {} to {}\n", index, printable(chunk.file->path),
-                            with_commas(chunk.start), with_commas(chunk.end())));
-    }
+JobPlan plan(const JobSpec& spec, const AbsentFiles& absent) {
+  const std::size_t sources =
+      (spec.inputs.empty() ? 0 : 1) + (absent.sizes.empty() ? 0 : 1) + absent.listings.size();
+  if (sources == 0) throw UsageError("there is nothing to plan. Give INPUT, --size or --listing.");
+  if (sources > 1) {
+    throw UsageError("INPUT, --size and each --listing say in full what to plan. Give only one.");
   }
+  if (!spec.inputs.empty()) return plan_job(spec);
+  if (spec.settings.text(keys::input_format) == "nline") {
+    throw UsageError(
+        "the nline format counts lines, so --size and --listing cannot stand in for the files. "
+        "Give them as INPUT.");
+  }
+  if (!absent.sizes.empty() && !(spec.include.empty() && spec.exclude.empty())) {
+    throw UsageError("--include and --exclude match names, and --size gives none. Drop them.");
+  }
+  return plan_job(spec, false, [&](const Arguments& /*inputs*/, const ListingOptions& options) {
+    return absent.sizes.empty() ? read_hdfs_listing(absent.listings[0], options)
+                                : list_sizes(absent.sizes, options);
+  });
+}
+
+// "3 maps, of 42,913,794 to 134,217,728 bytes"
+std::string conclusion(const Plan& plan) {
+  std::string maps = count_of(plan.maps(), "map");
+  if (plan.maps() < 2 || std::ranges::any_of(plan.files(), &InputFile::is_pipe)) return maps;
+  const auto [least, most] = std::ranges::minmax(plan.series(), {}, &Plan::Series::split_length);
+  return fmt::format(
+      "{}, of {}{}", maps,
+      least.split_length < most.split_length ? with_commas(least.split_length) + " to " : "",
+      count_of(most.split_length, "byte"));
+}
+
+void print_explanation(const JobPlan& job, bool lists_splits, Printer& out) {
+  const Plan& plan = job.splits;
+  const bool has_pipe = std::ranges::any_of(plan.files(), &InputFile::is_pipe);
+  out.print(fmt::format("input: {}, {}\n", count_of(plan.files().size(), "file"),
+                        has_pipe ? "size unknown" : byte_size(plan.total_bytes())));
+  for (const std::string& notice : skipped_notices(plan)) out.print(notice + "\n");
+  out.print("\n");
+  print_formula(job, out);
+  if (!plan.files().empty()) {
+    out.print("\n");
+    print_cuts(job, out);
+  }
+  if (lists_splits && plan.maps() > 0) {
+    out.print("\n");
+    print_split_table(plan, out);
+  }
+  out.print(fmt::format("\n{}\n", conclusion(plan)));
+  if (plan.maps() > max_maps) {
+    out.print(fmt::format("splitmr runs no job of more than {} maps.\n", with_commas(max_maps)));
+  }
+  if (job.solution.empty() && !plan.options().no_split &&
+      std::ranges::any_of(plan.files(), [&](const InputFile& file) {
+        return file.size > 1 && job.format->can_split(file);
+      })) {
+    out.print("--maps N works out the settings for another count.\n");
+  }
+  for (const std::string& line : job.solution) out.print(line + "\n");
 }
 
 }  // namespace
 
 int splits(const Arguments& arguments) {
-  CommandLine line({"splitmr splits [options] INPUT...", "Shows how the input is cut into maps.",
-                    "splitmr splits --max-split 10m big.txt"});
+  CommandLine line({"splitmr splits [options] INPUT...",
+                    "Shows how the input is cut into maps, and why.",
+                    "splitmr splits --max-split 10m big.txt\n"
+                    "splitmr splits --maps 2 --size 311349250\n"
+                    "hdfs dfs -ls -R /logs | splitmr splits --listing - --summary"});
   JobSpec spec;
+  AbsentFiles absent;
   bool json = false;
-  line.add("Showing", {{"json", "", "print JSON", turn_on(json)}});
-  add_input_options(line, spec);
-  spec.inputs = line.parse(arguments, 1);
-  const JobPlan job = plan_job(spec);
-  for (const std::string& notice : job.notices) print_notice(notice);
+  bool summary = false;
+  bool quiet = false;
+  line.add("Showing", {{"json", "", "print JSON", turn_on(json)},
+                       {"summary", "", "leave out the list of splits", turn_on(summary)}});
+  line.add("In place of INPUT",
+           {{"size", "SIZE", "plan a file of this size; repeat it for more files",
+             [&](Text size) { absent.sizes.push_back(parse_file_size(size)); }},
+            {"listing", "FILE", "plan the files in this output of `hdfs dfs -ls`; - is stdin",
+             [&](Text path) { absent.listings.push_back(path); }}});
+  add_plan_options(line, spec, quiet);
+  spec.inputs = line.parse(arguments, 0);
+
+  const JobPlan job = plan(spec, absent);
+  for (const std::string& notice : job.notices) {
+    // The explanation ends with what --maps found.
+    if (json || std::ranges::count(job.solution, notice) == 0) print_notice(notice);
+  }
   Printer out;
-  (json ? print_json : print_text)(job.splits, out);
+  (json ? print_plan_json : print_explanation)(job, !summary, out);
   out.flush();
   return 0;
 }

@@ -215,6 +215,7 @@ class Lister {
 
 std::string why_whole(const InputFile& file) {
   if (file.is_pipe) return "a pipe";
+  if (!file.foreign_codec.empty()) return std::string(file.foreign_codec);
   const bool codec_decides =
       file.codec != Codec::none && (file.codec != Codec::bzip2 || file.encoding.empty());
   if (codec_decides) return std::string(codec_name(file.codec));

@@ -6,11 +6,17 @@
 #include <splitmr/plan.h>
 #include <splitmr/source.h>
 
+#include <algorithm>
 #include <atomic>
 #include <memory>
 #include <string_view>
 
 namespace splitmr {
+
+// The largest record that a thread with this much memory may read.
+constexpr std::size_t largest_record(std::uint64_t memory) {
+  return std::clamp<std::uint64_t>(memory / 8, 128 << 10, 1 << 30);
+}
 
 // What one thread keeps from chunk to chunk, so that a small chunk costs one system call. It
 // serves one reader at a time.

@@ -13,6 +13,9 @@ namespace splitmr {
 
 enum class Codec { none, gzip, deflate, bzip2, zstd, xz };
 
+// A small letter in `suffix` stands for either case, and a capital for itself.
+bool has_suffix(std::string_view path, std::string_view suffix);
+
 // By suffix, in any letter case.
 Codec codec_of(std::string_view path);
 // "gzip"

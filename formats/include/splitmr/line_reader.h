@@ -37,8 +37,7 @@ class LineReader final : public RecordReader {
   // Only for the default line endings, with no max_length.
   bool next_block(LineBlock& block) override;
 
-  // Where the next record starts.
-  std::uint64_t offset() const { return buffer_.offset(); }
+  std::uint64_t offset() const override { return buffer_.offset(); }
 
  private:
   struct Ending {

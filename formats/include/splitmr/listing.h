@@ -5,6 +5,7 @@
 
 #include <cstdint>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace splitmr {
@@ -22,10 +23,13 @@ struct InputFile {
   // To notice a file that is replaced during the job. Both are 0 for a file that is not here.
   std::uint64_t device = 0;
   std::uint64_t inode = 0;
+  // "snappy": a codec that Hadoop has and splitmr lacks. Only a file that is not here has one.
+  std::string_view foreign_codec;
 
   // Whether reading can start in the middle.
   bool is_seekable() const {
-    return !is_pipe && encoding.empty() && (codec == Codec::none || codec == Codec::bzip2);
+    return !is_pipe && encoding.empty() && foreign_codec.empty() &&
+           (codec == Codec::none || codec == Codec::bzip2);
   }
 };
 

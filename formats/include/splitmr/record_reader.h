@@ -40,6 +40,9 @@ class RecordReader {
 
   // The same records in bulk, for a format that says it reads_blocks(). Not mixed with next().
   virtual bool next_block(LineBlock& /*block*/) { return false; }
+
+  // Where the next record starts, if the reader can tell. It serves to show a split's boundaries.
+  virtual std::uint64_t offset() const { return 0; }
 };
 
 }  // namespace splitmr

@@ -48,19 +48,18 @@ constexpr std::array<Refused, 12> refused{{
     {".zstd", "zstd -dc"},
 }};
 
-// A small letter in `suffix` stands for either case, and a capital for itself.
+const Supported& row_of(Codec codec) {
+  return *std::ranges::find(supported, codec, &Supported::codec);
+}
+
+}  // namespace
+
 bool has_suffix(std::string_view path, std::string_view suffix) {
   return path.size() >= suffix.size() &&
          std::equal(suffix.rbegin(), suffix.rend(), path.rbegin(), [](char wanted, char c) {
            return c == wanted || (c >= 'A' && c <= 'Z' && c - 'A' + 'a' == wanted);
          });
 }
-
-const Supported& row_of(Codec codec) {
-  return *std::ranges::find(supported, codec, &Supported::codec);
-}
-
-}  // namespace
 
 Codec codec_of(std::string_view path) {
   const auto fits = [&](const Supported& row) { return has_suffix(path, row.suffix); };

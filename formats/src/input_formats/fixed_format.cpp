@@ -27,6 +27,8 @@ class FixedReader : public RecordReader {
     return true;
   }
 
+  std::uint64_t offset() const override { return buffer_.offset(); }
+
  private:
   static Chunk from_first_record(const Chunk& chunk, std::uint64_t length) {
     const std::uint64_t skipped = std::min((length - chunk.start % length) % length, chunk.length);

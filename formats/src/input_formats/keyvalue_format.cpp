@@ -15,6 +15,8 @@ class KeyValueReader : public RecordReader {
     return true;
   }
 
+  std::uint64_t offset() const override { return lines_->offset(); }
+
  private:
   std::unique_ptr<RecordReader> lines_;
   std::string_view separator_;

@@ -94,7 +94,10 @@ void define(Settings& settings, const std::string& assignment);
 
 // -D and -conf, and the options that decide what is read and how it is split.
 void add_input_options(CommandLine& line, JobSpec& spec);
-// Those, and the options for running a job and seeing it.
+// Those, for a command that runs no job. It accepts the options for running one all the same, so
+// that a command line can be reused.
+void add_plan_options(CommandLine& line, JobSpec& spec, bool& quiet);
+// The input options, and those for running a job and seeing it.
 void add_job_options(CommandLine& line, Command& command);
 
 // Parses `[options] INPUT... OUTPUT`, and returns the `extra` arguments that follow those. If

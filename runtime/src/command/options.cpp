@@ -70,6 +70,33 @@ std::uint64_t parse_memory(Text text) {
   return std::max<std::int64_t>(parse_size(text, "--memory"), 1);
 }
 
+std::vector<Option> output_options(JobSpec& spec) {
+  return {
+      {"reduces", "N", "how many reduces, and so parts (default: 1); 0 for maps alone",
+       [&](Text n) {
+         spec.settings.set(keys::reduces, parse_number(n, "--reduces", 0, max_reduces));
+       }},
+      {"compress", "CODEC", "gzip, bzip2, zstd, xz or deflate",
+       [&](Text codec) {
+         spec.settings.set(keys::compress, "true");
+         spec.settings.set(keys::compress_codec, codec);
+       }},
+      {"overwrite", "", "replace OUTPUT if it is an earlier job's output", turn_on(spec.overwrite)},
+      {"no-sync", "", "do not wait for the output to reach the disk",
+       [&](Text) { spec.sync = false; }}};
+}
+
+std::vector<Option> running_options(JobSpec& spec) {
+  return {{"threads", "N", "default: the cores allowed",
+           [&](Text n) { spec.threads = parse_number(n, "--threads", 1, max_threads); }},
+          {"memory", "SIZE", "default: a quarter of the memory allowed",
+           [&](Text size) { spec.memory = parse_memory(size); }},
+          {"temp-dir", "DIR", "where to spill (default: TMPDIR, else beside OUTPUT)",
+           [&](Text folder) { spec.temp_dir = folder; }},
+          {"classic", "", "one thread and one combine for each task, as in Hadoop",
+           turn_on(spec.classic)}};
+}
+
 }  // namespace
 
 void define(Settings& settings, const std::string& assignment) {
@@ -116,32 +143,19 @@ void add_input_options(CommandLine& line, JobSpec& spec) {
         }}});
 }
 
+void add_plan_options(CommandLine& line, JobSpec& spec, bool& quiet) {
+  add_input_options(line, spec);
+  const std::string heading = "Accepted from a job's command line, though no job runs";
+  line.add(heading, output_options(spec));
+  line.add(heading, running_options(spec));
+  line.add(heading, {{"quiet,q", "", "no progress bar and no summary", turn_on(quiet)}});
+}
+
 void add_job_options(CommandLine& line, Command& command) {
   JobSpec& spec = command.spec;
   add_input_options(line, spec);
-  line.add("Output",
-           {{"reduces", "N", "how many reduces, and so parts (default: 1); 0 for maps alone",
-             [&](Text n) {
-               spec.settings.set(keys::reduces, parse_number(n, "--reduces", 0, max_reduces));
-             }},
-            {"compress", "CODEC", "gzip, bzip2, zstd, xz or deflate",
-             [&](Text codec) {
-               spec.settings.set(keys::compress, "true");
-               spec.settings.set(keys::compress_codec, codec);
-             }},
-            {"overwrite", "", "replace OUTPUT if it is an earlier job's output",
-             turn_on(spec.overwrite)},
-            {"no-sync", "", "do not wait for the output to reach the disk",
-             [&](Text) { spec.sync = false; }}});
-  line.add("Running",
-           {{"threads", "N", "default: the cores allowed",
-             [&](Text n) { spec.threads = parse_number(n, "--threads", 1, max_threads); }},
-            {"memory", "SIZE", "default: a quarter of the memory allowed",
-             [&](Text size) { spec.memory = parse_memory(size); }},
-            {"temp-dir", "DIR", "where to spill (default: TMPDIR, else beside OUTPUT)",
-             [&](Text folder) { spec.temp_dir = folder; }},
-            {"classic", "", "one thread and one combine for each task, as in Hadoop",
-             turn_on(spec.classic)}});
+  line.add("Output", output_options(spec));
+  line.add("Running", running_options(spec));
   line.add("Seeing a run",
            {{"json", "", "print the counters as JSON", turn_on(command.json)},
             {"quiet,q", "", "no progress bar and no summary", turn_on(command.quiet)},

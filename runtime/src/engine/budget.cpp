@@ -76,7 +76,7 @@ Budget make_budget(const JobSpec& spec, const JobPlan& plan, const Program::Trai
 
   const std::uint64_t free = budget.memory - for_plan - budget.threads * for_codec;
   const std::uint64_t share = free / budget.threads;
-  budget.max_record = std::min(share / 8, 1024 * MiB);
+  budget.max_record = largest_record(share);
   budget.read_buffer = 128 * KiB;
 
   const std::uint64_t working = share / 8 * 5 - small_buffers;

@@ -1,0 +1,96 @@
+// The splits one by one: a table for people, and JSON for programs.
+#include <fmt/core.h>
+#include <splitmr/error.h>
+#include <splitmr/json.h>
+#include <splitmr/printable.h>
+
+#include <algorithm>
+
+#include "cli/views/views.h"
+
+namespace splitmr::cli {
+namespace {
+
+// Calls `show` for each index below `count`; past `most`, for a few at each end, and `gap` between.
+void abridge(std::uint64_t count, std::uint64_t most,
+             const std::function<void(std::uint64_t)>& show,
+             const std::function<void(std::uint64_t)>& gap) {
+  constexpr std::uint64_t at_each_end = 3;
+  for (std::uint64_t index = 0; index < count; ++index) {
+    if (count > most && index == at_each_end) {
+      gap(count - 2 * at_each_end);
+      index = count - at_each_end;
+    }
+    show(index);
+  }
+}
+
+}  // namespace
+
+void print_split_table(const Plan& plan, Printer& out) {
+  std::uint64_t largest = 0;
+  for (const InputFile& file : plan.files()) largest = std::max(largest, file.size);
+  const std::size_t index_width = std::max<std::size_t>(with_commas(plan.maps()).size(), 5);
+  const std::size_t width = std::max<std::size_t>(with_commas(largest).size(), 6);
+  const auto row = [&](std::string_view split, std::string_view start, std::string_view length,
+                       std::string_view file) {
+    out.print(fmt::format("{:>{}}  {:>{}}  {:>{}}  {}\n", split, index_width, start, width, length,
+                          width, file));
+  };
+  const auto gap_of = [&](std::string noun) {
+    return [&row, noun = std::move(noun)](std::uint64_t count) {
+      row("", "...", "...", count_of(count, "more " + noun) + ", which --json lists");
+    };
+  };
+  const auto show_split = [&](std::uint64_t index) {
+    const Split split = plan.split(index);
+    const auto show_chunk = [&](std::uint64_t i) {
+      const Chunk& chunk = split.chunks[i];
+      row(i == 0 ? with_commas(index) : "", with_commas(chunk.start),
+          chunk.file->is_pipe ? "?" : with_commas(chunk.length), printable(chunk.file->path));
+    };
+    abridge(split.chunks.size(), 10, show_chunk, gap_of("chunk"));
+  };
+  row("split", "start", "length", "file");
+  abridge(plan.maps(), 50, show_split, gap_of("split"));
+}
+
+void print_plan_json(const JobPlan& job, bool lists_splits, Printer& out) {
+  const Plan& plan = job.splits;
+  if (lists_splits && plan.maps() > max_maps) {
+    throw UsageError(fmt::format(
+        "the plan has {} splits, and --json lists at most {}. Add --summary to leave out the list.",
+        with_commas(plan.maps()), with_commas(max_maps)));
+  }
+  JsonWriter json([&](std::string_view text) { out.print(text); });
+  json.object().number("maps", plan.maps()).number("split_size", plan.split_size());
+  json.number("files", plan.files().size()).number("bytes", plan.total_bytes());
+  json.object("settings")
+      .number(keys::min_split, plan.options().min)
+      .number(keys::max_split, plan.options().max)
+      .number(keys::block_size, plan.options().block);
+  if (plan.options().planner == Planner::mapred) json.number(keys::maps, plan.options().goal_maps);
+  if (job.format->name() == "nline") {
+    json.number(keys::lines_per_map, job.settings.number(keys::lines_per_map));
+  }
+  json.end();
+  if (lists_splits) {
+    json.array("splits");
+    for (std::uint64_t index = 0; index < plan.maps(); ++index) {
+      json.object().array("chunks");
+      for (const Chunk& chunk : plan.split(index).chunks) {
+        json.object().text("path", chunk.file->path);
+        json.number("start", chunk.start).number("length", chunk.length).end();
+      }
+      json.end().end();
+    }
+    json.end();
+  }
+  json.array("skipped");
+  for (const SkippedFile& file : plan.skipped()) {
+    json.object().text("path", file.path).text("reason", file.reason).end();
+  }
+  json.end().end();
+}
+
+}  // namespace splitmr::cli

@@ -1,0 +1,25 @@
+// How `splits` and `records` show a plan.
+#pragma once
+
+#include <splitmr/console.h>
+#include <splitmr/spec.h>
+
+namespace splitmr::cli {
+
+// The rule that sized the splits, with its numbers: which setting won, and which had no effect.
+void print_formula(const JobPlan& job, Printer& out);
+
+// Each file's cuts and what decided them. Of many files it shows the largest, and tallies all.
+void print_cuts(const JobPlan& job, Printer& out);
+
+// The splits' byte ranges. Of many it shows the first and the last.
+void print_split_table(const Plan& plan, Printer& out);
+
+void print_plan_json(const JobPlan& job, bool lists_splits, Printer& out);
+
+// Each split's records, and the bytes that it skips and that it reads past its end.
+void print_records(const JobPlan& job, ReadContext& context, Printer& out);
+
+void print_records_json(const JobPlan& job, ReadContext& context, Printer& out);
+
+}  // namespace splitmr::cli
