@@ -39,11 +39,12 @@ class Search {
     const std::uint64_t first = middle - std::min(middle - least_, trials / 2);
     const std::uint64_t last = std::min(first + trials, most_);
     for (std::uint64_t value = first; value <= last && !is_exact(); ++value) attempt(value);
+    if (first == least_ && last == most_) return;
     // Then sizes far apart, from half to double: a combined split holds one to two maximums.
     for (std::uint64_t i = 0; i < trials && !is_exact(); ++i) {
       attempt(std::clamp(middle / 2 + (middle + middle / 2) / trials * i, least_, most_));
     }
-    found_.is_certain = is_exact() || (first == least_ && last == most_);
+    found_.is_certain = is_exact();
   }
 
   // Settles on the value nearest to an even share of `total`.

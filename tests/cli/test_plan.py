@@ -98,7 +98,8 @@ def test_a_listing_plans_as_the_files_themselves_do(here):
         lines.append(entry("_in/" + name, size))
     here.write("ls", "".join(lines))
     options = ["--max-split", 100, "--exclude", "{*.tmp,old}"]
-    for mode in ["-r", "-Dmapreduce.input.fileinputformat.input.dir.nonrecursive.ignore.subdirs=true"]:
+    ignore = "-Dmapreduce.input.fileinputformat.input.dir.nonrecursive.ignore.subdirs=true"
+    for mode in ["-r", ignore]:
         listed = here.json("splits", "--listing", "ls", mode, *options)
         assert listed == here.json("splits", "_in", mode, *options)
         assert "_in/a b" in paths(listed)
@@ -149,7 +150,9 @@ def test_contradictions_are_refused(here, options):
     assert explain(here, options, status=2) == ""
 
 
-@pytest.mark.parametrize("options", ["", "--planner mapred", "--input-format combine", "--input-format nline"])
+@pytest.mark.parametrize("options", [
+    "", "--planner mapred", "--input-format combine", "--input-format nline",
+])
 def test_the_settings_that_maps_prints_give_that_count(here, options):
     here.write("a", "word\n" * 1000)
     text = explain(here, "a --maps 7 " + options)

@@ -28,12 +28,20 @@ def boundaries(text):
     ("a|||||b||c", ["--delimiter", "||"]),
     ("abcdefghijklmno", ["--input-format", "fixed", "-Dfixedlengthinputformat.record.length=5"]),
 ])
-def test_the_bytes_read_past_ends_are_the_bytes_skipped(here, data, options):
-    here.write("a", data)
+def test_boundaries_run_from_each_cut_to_the_next_record(here, data, options):
+    length = here.write("a", data).stat().st_size
     for size in range(1, 12):
-        skipped, past = zip(*boundaries(show(here, "a", "--max-split", size, *options)))
-        assert sum(skipped) == sum(past), size
-        assert size > 1 or sum(past) > 0
+        text = show(here, "a", "--max-split", size, *options)
+        expected = []
+        following = length  # where the first record of the later splits starts
+        for split in reversed(text.split("\n\n")):
+            start, end = map(int, re.search(r"\[(\d+), (\d+)\)", split).groups())
+            if first := re.search(r'^ +(\d+)  "', split, re.M):
+                expected.insert(0, (min(int(first[1]), end) - start, following - end))
+                following = int(first[1])
+            else:
+                expected.insert(0, (end - start, 0))
+        assert boundaries(text) == expected, size
 
 
 def test_bzip2_boundaries_are_shown_unpacked(here):
