@@ -6,6 +6,7 @@
 #include <array>
 #include <charconv>
 #include <cstddef>
+#include <cstdint>
 #include <iterator>
 #include <optional>
 #include <string_view>
@@ -23,7 +24,7 @@ class Words {
 
     explicit Iterator(Words& words) : words_(&words) { refill(); }
 
-    std::string_view operator*() const { return {edge_[0], edge_[1]}; }
+    std::string_view operator*() const { return {base_ + edge_[0], edge_[1] - edge_[0]}; }
     bool operator==(std::default_sentinel_t /*end*/) const { return edge_ == last_; }
     Iterator& operator++() {
       edge_ += 2;
@@ -36,11 +37,13 @@ class Words {
     void refill() {
       edge_ = words_->edges_.data();
       last_ = edge_ + words_->find_edges();
+      base_ = words_->base_;
     }
 
     Words* words_;
-    const char* const* edge_ = nullptr;
-    const char* const* last_ = nullptr;
+    const char* base_ = nullptr;
+    const std::uint32_t* edge_ = nullptr;
+    const std::uint32_t* last_ = nullptr;
   };
 
   explicit Words(std::string_view text) : rest_(text) {}
@@ -56,7 +59,8 @@ class Words {
 
   std::string_view rest_;
   const char* unfinished_ = nullptr;  // the start of a word whose end is not found yet
-  std::array<const char*, batch + 80> edges_;
+  const char* base_ = nullptr;        // what edges_ count from
+  std::array<std::uint32_t, batch + 80> edges_;
 };
 
 inline Words words(std::string_view text) { return Words(text); }

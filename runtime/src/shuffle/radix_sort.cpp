@@ -36,6 +36,7 @@ class RadixSort {
     std::uint32_t count;
     std::uint32_t depth;  // how many bytes its keys share before their prefixes
     bool is_in_scratch;
+    bool needs_prefixes = false;
   };
 
   SortEntry* place_of(const Bucket& bucket) const {
@@ -47,6 +48,7 @@ class RadixSort {
   }
 
   void sort(Bucket bucket) {
+    if (bucket.needs_prefixes) reload(bucket);
     if (bucket.count <= few) return sort_few(bucket);
     const std::span<SortEntry> from(place_of(bucket), bucket.count);
     std::uint64_t differing = 0;
@@ -60,30 +62,38 @@ class RadixSort {
   void deal(const Bucket& bucket, int shift) {
     const std::span<const SortEntry> from(place_of(bucket), bucket.count);
     SortEntry* const to = bucket.is_in_scratch ? entries_ : scratch_;
+    // Most buckets are small and use few of the 256 digits, so only those are visited.
     std::array<std::uint32_t, 256> next{};
+    std::array<std::uint8_t, 257> digits;
+    std::size_t used = 0;
+    for (const SortEntry& entry : from) {
+      const std::uint8_t digit = entry.prefix >> shift;
+      digits[used] = digit;
+      used += next[digit]++ == 0;
+    }
     std::array<std::uint64_t, 4> is_used{};
-    for (const SortEntry& entry : from) ++next[entry.prefix >> shift & 0xFF];
+    for (const std::uint8_t digit : std::span(digits).first(used))
+      is_used[digit / 64] |= std::uint64_t{1} << digit % 64;
     std::uint32_t start = bucket.start;
-    for (std::size_t digit = 0; digit < next.size(); ++digit) {
-      is_used[digit / 64] |= std::uint64_t{next[digit] != 0} << digit % 64;
-      start += std::exchange(next[digit], start);
+    for (std::size_t word = 0, i = 0; word < is_used.size(); ++word) {
+      for (std::uint64_t bits = is_used[word]; bits != 0; bits &= bits - 1, ++i) {
+        digits[i] = 64 * word + std::countr_zero(bits);
+        start += std::exchange(next[digits[i]], start);
+      }
     }
     for (const SortEntry& entry : from) to[next[entry.prefix >> shift & 0xFF]++] = entry;
 
     start = bucket.start;
-    for (std::size_t word = 0; word < is_used.size(); ++word) {
-      for (std::uint64_t bits = is_used[word]; bits != 0; bits &= bits - 1) {
-        const std::uint32_t end = next[64 * word + std::countr_zero(bits)];
-        const Bucket part{start, end - start, bucket.depth, !bucket.is_in_scratch};
-        if (part.count == 1) {
-          entries_[start] = to[start];
-        } else if (part.count <= few) {
-          sort_few(part);
-        } else {
-          pending_.push_back(part);
-        }
-        start = end;
+    for (const std::uint8_t digit : std::span(digits).first(used)) {
+      const Bucket part{start, next[digit] - start, bucket.depth, !bucket.is_in_scratch};
+      if (part.count == 1) {
+        entries_[start] = to[start];
+      } else if (part.count <= few) {
+        sort_few(part);
+      } else {
+        pending_.push_back(part);
       }
+      start = next[digit];
     }
   }
 
@@ -108,9 +118,19 @@ class RadixSort {
     }
   }
 
+  // The keys are all over the buffer, so they are fetched now and read later.
   void go_deeper(Bucket bucket) {
-    const std::span<SortEntry> entries(place_of(bucket), bucket.count);
     bucket.depth += 7;
+    bucket.needs_prefixes = true;
+    for (const SortEntry& entry :
+         std::span(place_of(bucket), std::min<std::size_t>(bucket.count, few))) {
+      __builtin_prefetch(keys_ + entry.key_offset + bucket.depth);
+    }
+    pending_.push_back(bucket);
+  }
+
+  void reload(Bucket& bucket) const {
+    const std::span<SortEntry> entries(place_of(bucket), bucket.count);
     if (!load_prefixes(entries, bucket.depth)) {
       // Keys that share another 7 bytes are likely to share many: skip those in one pass.
       std::string_view shared = key_of(entries.front());
@@ -120,13 +140,13 @@ class RadixSort {
       bucket.depth = shared.size();
       load_prefixes(entries, bucket.depth);
     }
-    pending_.push_back(bucket);
   }
 
   // Returns whether the new prefixes settle anything.
   bool load_prefixes(std::span<SortEntry> entries, std::uint32_t depth) const {
     std::uint64_t differing = 0;
     for (SortEntry& entry : entries) {
+      __builtin_prefetch(keys_ + std::min(&entry + few, &entries.back())->key_offset + depth);
       entry.prefix = key_prefix(keys_ + entry.key_offset + depth, entry.key_length - depth);
       differing |= entry.prefix ^ entries.front().prefix;
     }

@@ -85,10 +85,10 @@ class FoldTable {
 
   struct Slot {
     Pair text;          // a short key, padded with zeros; or a long one's offset, in `head`
-    std::uint64_t tag;  // 32 bits of hash, then the length plus one; 0 if the slot is empty
+    std::uint64_t tag;  // the length plus one, above 32 bits of hash; 0 if the slot is empty
     Value value;
 
-    std::size_t length() const { return static_cast<std::uint32_t>(tag) - 1; }
+    std::size_t length() const { return (tag >> 32) - 1; }
   };
 
   static Pair load(const void* bytes) {
@@ -111,15 +111,15 @@ class FoldTable {
   }
 
   static std::uint64_t make_tag(std::uint64_t hash, std::size_t length) {
-    return hash << 32 | (length + 1);
+    return (length + 1) << 32 | static_cast<std::uint32_t>(hash);
   }
 
-  std::size_t home(std::uint64_t tag) const { return (tag >> 32) * capacity_ >> 32; }
+  std::size_t home(std::uint64_t tag) const { return tag & last_slot_; }
 
   // Folds `queued` into the slot that `is_same` accepts. Else returns the empty slot for it.
   template <class IsSame>
   [[gnu::always_inline]] Slot* fold_or_find_room(const Slot& queued, IsSame is_same) {
-    for (std::size_t i = home(queued.tag);; i = (i + 1) & (capacity_ - 1)) {
+    for (std::size_t i = home(queued.tag);; i = (i + 1) & last_slot_) {
       Slot& slot = slots_[i];
       if (is_same(slot)) [[likely]] {
         slot.value = Fold()(slot.value, queued.value);
@@ -129,12 +129,28 @@ class FoldTable {
     }
   }
 
+  static bool is_same_short(const Slot& a, const Slot& b) {
+    return ((a.text.head ^ b.text.head) | (a.text.tail ^ b.text.tail) | (a.tag ^ b.tag)) == 0;
+  }
+
+  // A key that is not in its home slot is put off while the slots after that are fetched.
   [[gnu::noinline]] void drain_short() {
+    Slot* const slots = slots_;
+    const std::size_t last_slot = last_slot_;
+    Slot* put_off = short_queue_.data();
     for (const Slot& queued : std::span(short_queue_).first(std::exchange(short_count_, 0))) {
-      Slot* room = fold_or_find_room(queued, [&](const Slot& slot) {
-        return ((slot.text.head ^ queued.text.head) | (slot.text.tail ^ queued.text.tail) |
-                (slot.tag ^ queued.tag)) == 0;
-      });
+      Slot& slot = slots[queued.tag & last_slot];
+      if (is_same_short(slot, queued)) [[likely]] {
+        slot.value = Fold()(slot.value, queued.value);
+      } else {
+        __builtin_prefetch(&slots[(queued.tag + 2) & last_slot]);
+        __builtin_prefetch(&slots[(queued.tag + 4) & last_slot]);
+        *put_off++ = queued;
+      }
+    }
+    for (const Slot& queued : std::span(short_queue_.data(), put_off)) {
+      Slot* room =
+          fold_or_find_room(queued, [&](const Slot& slot) { return is_same_short(slot, queued); });
       if (room == nullptr) continue;
       *room = queued;
       if (++used_ == limit_) make_room();
@@ -162,7 +178,8 @@ class FoldTable {
     const auto queue = std::span(long_queue_).first(std::exchange(long_count_, 0));
     for (const Slot& queued : queue) {
       const Slot& slot = slots_[home(queued.tag)];
-      __builtin_prefetch(arena_.data() + (slot.tag == queued.tag ? slot.text.head : 0));
+      const void* next_slots = slots_ + home(queued.tag + 2);
+      __builtin_prefetch(slot.tag == queued.tag ? arena_.data() + slot.text.head : next_slots);
     }
     for (const Slot& queued : queue)
       fold_long(queued, {&staging_[queued.text.head], queued.length()});
@@ -198,6 +215,7 @@ class FoldTable {
     capacity_ = std::min(capacity, max_slots_);
     const Pages old_memory = std::exchange(memory_, Pages(capacity_ * sizeof(Slot)));
     slots_ = memory_.as<Slot>();
+    last_slot_ = capacity_ - 1;
     // Growing early, while it is cheap, leaves the most common keys in their home slots.
     limit_ = capacity_ < std::min(large_capacity, max_slots_) ? capacity_ / 2 : capacity_ / 4 * 3;
     for (const Slot& slot : old) {
@@ -207,8 +225,8 @@ class FoldTable {
 
   void empty_into_sink() {
     for (std::size_t i = 0; used_ > 0; ++i) {
-      const Slot& ahead = slots_[(i + 32) & (capacity_ - 1)];
-      const bool is_long = static_cast<std::uint32_t>(ahead.tag) > inline_size + 1;
+      const Slot& ahead = slots_[(i + 32) & last_slot_];
+      const bool is_long = ahead.tag >> 32 > inline_size + 1;
       __builtin_prefetch(arena_.data() + (is_long ? ahead.text.head : 0));
       if (slots_[i].tag == 0) continue;
       sink_(key_of(slots_[i]), slots_[i].value);
@@ -225,6 +243,7 @@ class FoldTable {
   Pages memory_;
   Slot* slots_ = nullptr;
   std::size_t capacity_ = 0;
+  std::size_t last_slot_ = 0;
   std::size_t used_ = 0;
   std::size_t limit_ = 0;
   Pages arena_;
