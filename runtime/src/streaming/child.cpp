@@ -30,11 +30,12 @@ std::string how_to_replay(const Task& task, const ChildContext& context) {
                      task.is_map() ? "map" : "reduce", task.id);
 }
 
-// The stages of a shell's pipeline that failed of something other than a broken pipe.
+// The stages of a shell's pipeline that failed of something other than a broken pipe. The last
+// comes first, since those before it may have failed only because it did.
 std::vector<std::size_t> failed_stages(const std::vector<int>& stages,
                                        std::string_view last_words) {
   std::vector<std::size_t> failed;
-  for (std::size_t i = 0; i < stages.size(); ++i) {
+  for (std::size_t i = stages.size(); i-- > 0;) {
     if (stages[i] != 0 && stages[i] != killed_by + SIGPIPE) failed.push_back(i);
   }
   // Python turns the signal into an exception, and exits with a status of its own.
@@ -197,11 +198,10 @@ std::optional<std::string> Child::failure() const {
   const std::vector<std::size_t> failed =
       has_stages ? failed_stages(stages, log_.last_message()) : std::vector<std::size_t>{0};
 
-  // The last first: the stages before it may have failed only because it did.
-  for (auto stage = failed.rbegin(); stage != failed.rend(); ++stage) {
-    const int status = stages[*stage];
+  for (const std::size_t stage : failed) {
+    const int status = stages[stage];
     const std::string where =
-        stages.size() > 1 ? fmt::format(" in stage {} of {}", *stage + 1, stages.size()) : "";
+        stages.size() > 1 ? fmt::format(" in stage {} of {}", stage + 1, stages.size()) : "";
     if (executable_.is_shell && status > killed_by && status <= killed_by + SIGSYS) {
       return fmt::format("exited with status {}{}, which stands for {}.", status, where,
                          signal_name(status - killed_by));
