@@ -26,3 +26,6 @@ endforeach()
 string(CONFIGURE "${report.html}" page @ONLY)
 file(CONFIGURE OUTPUT generated/report_page.inc CONTENT "R\"page(@page@)page\"" @ONLY)
 target_include_directories(splitmr_runtime PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
+# g++ packs pairs of fields into vectors, which stalls on the stores just before (bench/micro.cpp).
+file(GLOB shuffle_sources src/shuffle/*.cpp)
+set_source_files_properties(${shuffle_sources} PROPERTIES COMPILE_OPTIONS -fno-tree-slp-vectorize)

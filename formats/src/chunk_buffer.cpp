@@ -79,7 +79,7 @@ ChunkBuffer::ChunkBuffer(const Chunk& chunk, ReadContext& context, Options optio
   context.buffer.resize(context.buffer_size);
   next_ = filled_ = context.buffer.data();
 
-  if (file_->is_seekable() && file_->codec == Codec::none) {
+  if (file_->is_plain()) {
     begin_ = chunk.start;
     end_ = chunk.end();
     planned_end_ = file_->size;

@@ -1,14 +1,12 @@
 // Unpacking on one thread while another maps, for files that cannot be split.
 #pragma once
 
+#include <splitmr/chunk_buffer.h>
 #include <splitmr/source.h>
 
 #include <memory>
 
 namespace splitmr {
-
-// What the buffers of one read_ahead() take.
-inline constexpr std::size_t read_ahead_memory = 1 << 20;
 
 // Reads `source` on a thread of its own, a few buffers ahead of the caller. An exception arrives
 // after the bytes that came before it. Destruction waits for one read of `source`, which therefore

@@ -124,6 +124,16 @@ def test_a_file_put_in_the_old_output_during_the_job_is_not_lost(here):
     assert contents(here) == {**OLD, "notes.txt": b"mine"}
 
 
+def test_a_job_that_loses_a_part_does_not_succeed(here):
+    here.write("first", "a longer split, so it is the first map\n")
+    job = start_waiting_job(here, "--reduces", 0, "--threads", 1, "first")
+    while not (parts := list(here.path.glob(".splitmr-staging-*/part-m-00000"))):
+        time.sleep(0.005)
+    parts[0].unlink()
+    assert b"removed parts" in job.communicate(b"second\n")[1]
+    assert here.names() == ["first"]
+
+
 def test_two_runs_are_never_mixed(here):
     here.write("in", "a b c d\n")
     here.run("wordcount", "--reduces", 3, "in", "out")

@@ -18,6 +18,9 @@ constexpr std::size_t largest_record(std::uint64_t memory) {
   return std::clamp<std::uint64_t>(memory / 8, 128 << 10, 1 << 30);
 }
 
+// What ReadContext::read_ahead costs.
+inline constexpr std::size_t read_ahead_memory = 1 << 20;
+
 // What one thread keeps from chunk to chunk, so that a small chunk costs one system call. It
 // serves one reader at a time.
 struct ReadContext {

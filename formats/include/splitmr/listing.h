@@ -26,6 +26,9 @@ struct InputFile {
   // "snappy": a codec that Hadoop has and splitmr lacks. Only a file that is not here has one.
   std::string_view foreign_codec;
 
+  // Whether its bytes are its text, and lie still on a disk.
+  bool is_plain() const { return !is_pipe && encoding.empty() && codec == Codec::none; }
+
   // Whether reading can start in the middle.
   bool is_seekable() const {
     return !is_pipe && encoding.empty() && foreign_codec.empty() &&

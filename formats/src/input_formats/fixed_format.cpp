@@ -46,9 +46,7 @@ class FixedFormat : public InputFormat {
   std::string_view name() const override { return "fixed"; }
   bool is_text() const override { return false; }
 
-  bool can_split(const InputFile& file) const override {
-    return file.is_seekable() && file.codec == Codec::none;
-  }
+  bool can_split(const InputFile& file) const override { return file.is_plain(); }
 
   std::unique_ptr<RecordReader> open(const Chunk& chunk, ReadContext& context) const override {
     return std::make_unique<FixedReader>(chunk, context, length_);

@@ -16,9 +16,7 @@ class NLineFormat : public TextFormat {
 
   std::string_view name() const override { return "nline"; }
 
-  bool can_split(const InputFile& file) const override {
-    return file.is_seekable() && file.codec == Codec::none;
-  }
+  bool can_split(const InputFile& file) const override { return file.is_plain(); }
 
   void add_splits(Plan& plan) const override {
     ReadContext context;

@@ -29,7 +29,8 @@ std::uint64_t plan_memory(const Plan& plan) {
 std::uint64_t codec_memory(const JobPlan& plan) {
   std::uint64_t most = 0;
   for (const InputFile& file : plan.splits.files()) {
-    most = std::max(most, file.decompressor_memory);
+    most = std::max(
+        most, file.decompressor_memory + (file.is_pipe || file.is_plain() ? 0 : read_ahead_memory));
   }
   const std::uint64_t packing = compressor_memory(output_codec(plan.settings));
   return plan.reduces == 0 ? most + packing : std::max(most, packing);

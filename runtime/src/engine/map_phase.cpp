@@ -18,7 +18,7 @@ class MapWorker {
         part_(parts, task_, run.budget.output_buffer) {
     reading_.buffer_size = run.budget.read_buffer;
     reading_.max_record = run.budget.max_record;
-    reading_.read_ahead = slices.size() < run.budget.threads && !run.spec.classic;
+    reading_.read_ahead = 2 * slices.size() <= run.budget.threads && !run.spec.classic;
     MapContext context{task_, nullptr, nullptr, run.budget.fold_table, run.budget.max_record};
     if (!is_shuffled()) {
       context.part = &part_;

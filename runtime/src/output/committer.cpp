@@ -123,9 +123,15 @@ void Committer::remove(const std::string& name) {
   }
 }
 
-void Committer::commit() {
+void Committer::commit(std::uint64_t parts) {
   create(std::string(success_marker)).close();
-  if (spec_.sync) sync_staging();
+  const std::vector<std::string> names = names_in(lock_.name());
+  if (names.size() <= parts) {
+    throw Error(
+        fmt::format("another program removed parts from {} while the job ran. Run it again.",
+                    printable(lock_.name())));
+  }
+  if (spec_.sync) sync_staging(names);
 
   const std::lock_guard lock(mutex_);
   if (staging_.empty()) throw Cancelled();
@@ -152,8 +158,7 @@ void Committer::commit() {
   remove_output_folder(old_output);
 }
 
-void Committer::sync_staging() const {
-  const std::vector<std::string> names = names_in(lock_.name());
+void Committer::sync_staging(const std::vector<std::string>& names) const {
   if (names.size() > 256) {  // One wait for the whole file system is then much the shorter.
     if (syncfs(lock_.descriptor()) != 0) throw_system_error("sync", output_);
     return;

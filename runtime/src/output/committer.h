@@ -33,13 +33,13 @@ class Committer {
 
   const std::string& staging() const { return lock_.name(); }
 
-  // Every part must be closed.
-  void commit();
+  // All `parts` must be closed.
+  void commit(std::uint64_t parts);
 
  private:
   void make_parents(const std::string& folder);
   void make_staging();
-  void sync_staging() const;
+  void sync_staging(const std::vector<std::string>& names) const;
   void publish();
   void replace();
   void abandon();

@@ -63,9 +63,9 @@ std::vector<std::string> Parts::commit() {
   std::vector<std::string> paths;
   if (!committer_) return paths;
   const double start = run_.seconds();
-  committer_->commit();
-  run_.worked({.phase = Phase::commit, .start = start});
   const std::uint64_t count = run_.plan.reduces > 0 ? run_.plan.reduces : run_.plan.splits.maps();
+  committer_->commit(count);
+  run_.worked({.phase = Phase::commit, .start = start});
   for (std::uint64_t part = 0; part < count; ++part) {
     paths.push_back(join_path(run_.spec.output, name_of(part)));
   }

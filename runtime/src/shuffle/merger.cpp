@@ -30,18 +30,18 @@ Merger::Merger(std::span<const RunSegment> segments, std::size_t memory,
   winner_ = cursors_.empty() ? Player{ended, 0} : play(1);
 }
 
+[[gnu::always_inline]] inline Merger::Player Merger::advance(std::size_t cursor) {
+  if (!cursors_[cursor].advance()) return {ended, cursor};
+  const std::string_view key = cursors_[cursor].record().key;
+  return {key_prefix(key.data(), key.size()), cursor};
+}
+
 Merger::Player Merger::play(std::size_t node) {
   if (node >= cursors_.size()) return advance(node - cursors_.size());
   Player winner = play(2 * node);
   losers_[node] = play(2 * node + 1);
   if (beats(losers_[node], winner)) std::swap(losers_[node], winner);
   return winner;
-}
-
-inline Merger::Player Merger::advance(std::size_t cursor) {
-  if (!cursors_[cursor].advance()) return {ended, cursor};
-  const std::string_view key = cursors_[cursor].record().key;
-  return {key_prefix(key.data(), key.size()), cursor};
 }
 
 inline bool Merger::wins_tie(const Player& a, const Player& b) const {
@@ -60,7 +60,7 @@ const StoredRecord* Merger::next_stored() {
   if (given_++ > 0) {
     if (given_ % 4096 == 0 && stop_.stop_requested()) throw Cancelled();
     Player player = advance(winner_.cursor);
-    for (std::size_t node = (player.cursor + cursors_.size()) / 2; node > 0; node /= 2) {
+    for (std::size_t node = (player.cursor + losers_.size()) / 2; node > 0; node /= 2) {
       // Who wins cannot be predicted, so the two are swapped with a mask and not a branch.
       Player& other = losers_[node];
       const std::uint64_t swaps = -static_cast<std::uint64_t>(beats(other, player));
@@ -78,8 +78,8 @@ const StoredRecord* Merger::next_stored() {
 const Shuffled* Merger::next() {
   const StoredRecord* stored = next_stored();
   if (stored == nullptr) return nullptr;
-  record_ = {stored->key, stored->value};
-  record_.key.remove_prefix(partition_bytes_);
+  record_.key = {stored->key.data() + partition_bytes_, stored->key.size() - partition_bytes_};
+  record_.value = {stored->value.data(), stored->value.size()};
   return &record_;
 }
 

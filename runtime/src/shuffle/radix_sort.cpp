@@ -15,6 +15,22 @@ namespace {
 
 constexpr std::size_t few = 32;
 
+// Loading for several entries before storing for any keeps the loads from waiting on stores whose
+// addresses are not known yet (sort_lines in bench/micro.cpp).
+template <class Visit>
+void in_batches(std::span<const SortEntry> entries, const Visit& visit) {
+  for (; entries.size() >= 8; entries = entries.subspan(8)) visit(entries.first<8>());
+  for (; !entries.empty(); entries = entries.subspan(1)) visit(entries.first<1>());
+}
+
+template <std::size_t count>
+std::array<std::size_t, count> digits_of(std::span<const SortEntry, count> batch, int shift) {
+  std::array<std::size_t, count> digits;
+#pragma GCC unroll 8
+  for (std::size_t i = 0; i < count; ++i) digits[i] = batch[i].prefix >> shift & 0xFF;
+  return digits;
+}
+
 class RadixSort {
  public:
   RadixSort(SortEntry* entries, SortEntry* scratch, const char* keys)
@@ -62,26 +78,37 @@ class RadixSort {
   void deal(const Bucket& bucket, int shift) {
     const std::span<const SortEntry> from(place_of(bucket), bucket.count);
     SortEntry* const to = bucket.is_in_scratch ? entries_ : scratch_;
-    // Most buckets are small and use few of the 256 digits, so only those are visited.
     std::array<std::uint32_t, 256> next{};
-    std::array<std::uint8_t, 257> digits;
+    std::array<std::uint8_t, 256> is_used{};
+    in_batches(from, [&]<std::size_t count>(std::span<const SortEntry, count> batch) {
+      const auto digits = digits_of(batch, shift);
+#pragma GCC unroll 8
+      for (const std::size_t digit : digits) {
+        ++next[digit];
+        is_used[digit] = 1;
+      }
+    });
+
+    // Most buckets are small and use few of the 256 digits, so only those are visited.
+    std::array<std::uint8_t, 256> digits;
     std::size_t used = 0;
-    for (const SortEntry& entry : from) {
-      const std::uint8_t digit = entry.prefix >> shift;
-      digits[used] = digit;
-      used += next[digit]++ == 0;
-    }
-    std::array<std::uint64_t, 4> is_used{};
-    for (const std::uint8_t digit : std::span(digits).first(used))
-      is_used[digit / 64] |= std::uint64_t{1} << digit % 64;
     std::uint32_t start = bucket.start;
-    for (std::size_t word = 0, i = 0; word < is_used.size(); ++word) {
-      for (std::uint64_t bits = is_used[word]; bits != 0; bits &= bits - 1, ++i) {
-        digits[i] = 64 * word + std::countr_zero(bits);
-        start += std::exchange(next[digits[i]], start);
+    for (std::size_t first = 0; first < is_used.size(); first += 8) {
+      std::uint64_t eight = 0;
+      for (std::memcpy(&eight, &is_used[first], 8); eight != 0; eight &= eight - 1) {
+        const std::size_t digit = first + std::countr_zero(eight) / 8;
+        digits[used++] = digit;
+        start += std::exchange(next[digit], start);
       }
     }
-    for (const SortEntry& entry : from) to[next[entry.prefix >> shift & 0xFF]++] = entry;
+
+    in_batches(from, [&]<std::size_t count>(std::span<const SortEntry, count> batch) {
+      auto places = digits_of(batch, shift);
+#pragma GCC unroll 8
+      for (std::size_t& place : places) place = next[place]++;
+#pragma GCC unroll 8
+      for (std::size_t i = 0; i < count; ++i) to[places[i]] = batch[i];
+    });
 
     start = bucket.start;
     for (const std::uint8_t digit : std::span(digits).first(used)) {
@@ -103,12 +130,18 @@ class RadixSort {
     std::array<SortEntry, few> from;
     std::copy_n(place_of(bucket), bucket.count, from.begin());
     SortEntry* const to = entries_ + bucket.start;
+    std::array<std::uint32_t, few> ranks;
     for (std::uint32_t i = 0; i < bucket.count; ++i) {
       const std::uint64_t prefix = from[i].prefix;
       std::uint32_t rank = 0;
-      for (std::uint32_t j = 0; j < bucket.count; ++j) rank += from[j].prefix < prefix + (j < i);
-      to[rank] = from[i];
+      for (std::uint32_t j = 0; j < i; ++j) {
+        const std::uint32_t precedes = prefix < from[j].prefix;
+        ranks[j] += precedes;
+        rank += precedes;
+      }
+      ranks[i] = i - rank;
     }
+    for (std::uint32_t i = 0; i < bucket.count; ++i) to[ranks[i]] = from[i];
     for (std::uint32_t first = 0, last = 1; last <= bucket.count; ++last) {
       if (last < bucket.count && to[last].prefix == to[first].prefix) continue;
       if (last - first > 1 && !prefix_is_whole_key(to[first].prefix)) {

@@ -93,7 +93,7 @@ class RunCursor {
   }
 
   // Returns false at the end.
-  bool advance() {
+  [[gnu::always_inline]] bool advance() {
     if (next_ == filled_ || (unread_ > 0 && !holds_next_record())) [[unlikely]] {
       if (!refill()) return false;
     }

@@ -29,7 +29,7 @@ inline char* write_number(char* out, std::uint64_t number) {
   return out;
 }
 
-inline std::uint64_t read_number(const char*& in) {
+[[gnu::always_inline]] inline std::uint64_t read_number(const char*& in) {
   std::uint64_t number = static_cast<std::uint8_t>(*in++);
   if (number < 0x80) [[likely]]
     return number;
@@ -46,7 +46,7 @@ inline std::size_t number_length(std::uint64_t number) {
   return number < 0x80 ? 1 : (std::bit_width(number) + 6) / 7;
 }
 
-inline StoredRecord read_stored(const char* start) {
+[[gnu::always_inline]] inline StoredRecord read_stored(const char* start) {
   StoredRecord record;
   const char* in = start;
   const std::size_t key_length = read_number(in);
