@@ -107,7 +107,7 @@ std::string replay_command(const Arguments& arguments) {
     const std::string option = arguments[i].substr(0, arguments[i].find('='));
     if (option == "--keep" || option == "--report" || option == "--replay") {
       if (option == arguments[i]) ++i;
-    } else {
+    } else if (option != "--explain") {
       command += " " + shell_word(arguments[i]);
     }
   }

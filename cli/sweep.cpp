@@ -78,7 +78,10 @@ void check_every_run(SweepRequest& request) {
 
     std::vector<std::string> notices = skipped_notices(plan.splits);
     notices.insert(notices.end(), plan.notices.begin(), plan.notices.end());
-    told.insert(plan.solution.begin(), plan.solution.end());  // The table shows what --maps found.
+    // What --maps found is in the table, and needs a reason only if it is not what was asked.
+    if (command->spec.maps == plan.splits.maps()) {
+      told.insert(plan.solution.begin(), plan.solution.end());
+    }
     for (const std::string& notice : notices) {
       if (told.insert(notice).second) print_notice(notice);
     }

@@ -38,6 +38,12 @@ def test_each_number_of_maps_is_a_run(lab):
     assert lab.names() == ["in", "tmp"]
 
 
+def test_a_number_of_maps_that_cannot_be_had_is_explained(lab):
+    lab.write("other", "x\n")
+    done = lab.run("sweep", "--maps", "1,3", "sort", "in", "other")
+    assert "splitmr: --maps 1" in done.err and "splitmr: --maps 3" not in done.err
+
+
 def test_every_combination_runs_and_options_stand_on_either_side_of_the_job(lab):
     result = lab.json("sweep", "--top", 3, "--min-split=1,500", "wordcount", "in",
                       "--max-split", "100,1k")

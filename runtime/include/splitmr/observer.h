@@ -11,7 +11,8 @@ namespace splitmr {
 struct JobPlan;
 struct Task;
 
-enum class Phase { map, spill, merge, reduce, commit };
+// A spill is a sort whose run goes to disk.
+enum class Phase { map, sort, spill, merge, reduce, commit };
 
 // One stretch of one thread's time: a task, or the slice or key range of one that it helped with.
 struct Work {

@@ -30,7 +30,7 @@ void Timeline::add(const Work& work) {
 }
 
 void Timeline::write(JsonWriter& json) const {
-  constexpr std::array phases = {"map", "spill", "merge", "reduce", "commit"};
+  constexpr std::array phases = {"map", "sort", "spill", "merge", "reduce", "commit"};
   json.array("lanes");
   for (const auto& [place, lane] : lanes_) {
     json.object()

@@ -28,7 +28,7 @@ class Timeline {
     std::uint64_t pieces = 1;
   };
 
-  // A spill happens inside a map, so each phase of a thread has a lane of its own.
+  // A sort or a spill can happen inside a map, so each phase of a thread has a lane of its own.
   struct Lane {
     std::vector<Stretch> stretches;
     double grain = 0;  // neighbours that together span less than this are joined

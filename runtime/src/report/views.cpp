@@ -10,7 +10,12 @@
 namespace splitmr {
 
 Views::Views(const Command& command, JobSpec& spec) : command_(command), stop_(spec.stop) {
-  if (!command.report.empty() || !command.keep.empty()) check_destinations_are_apart(command);
+  if (command.report.empty() && command.keep.empty() && !command.explain) return;
+  if (spec.only_task) {
+    throw UsageError(
+        "--explain, --keep and --report show a whole job. Leave them out of --replay.");
+  }
+  check_destinations_are_apart(command);
   if (!command.report.empty()) spec.observers.push_back(&reporter_.emplace(command));
   if (!command.keep.empty()) spec.observers.push_back(&keeper_.emplace(command, stop_));
   if (command.explain) spec.observers.push_back(&samples_.emplace());

@@ -88,7 +88,9 @@ RunWriter Shuffle::start_run(std::uint64_t size, unsigned worker) {
 Run Shuffle::finish_run(RunWriter& writer, const Work& work) {
   Run run = writer.finish();
   if (run.file != nullptr) run_.count(Counter::spilled_records, run.records);
-  if (run.file != nullptr || work.phase == Phase::merge) run_.worked(work);
+  Work done = work;
+  if (run.file == nullptr && work.phase == Phase::spill) done.phase = Phase::sort;
+  run_.worked(done);
   return run;
 }
 

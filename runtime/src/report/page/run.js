@@ -2,7 +2,7 @@
 
 function fileBar(report, file, scale) {
   if (file.cuts.length < file.splits) {
-    return block("map", 0, file.size, scale, "too many cuts to draw");
+    return block("map", 0, file.size, scale, `${countOf(file.splits, "split")}, too thin to draw`);
   }
   return file.cuts.filter(({ length }) => length > 0).map(({ split, start, length }) => {
     const { tasks, records } = report.map_loads;
@@ -35,14 +35,12 @@ function splitsSection(report) {
     ]));
 }
 
-function stretchBlock(report, span, phase, { start, end, first, last, bytes, pieces }) {
+function stretchBlock(report, span, phase, kind, { start, end, first, last, bytes, pieces }) {
   const isTask = phase === "map" || phase === "reduce";
   const isOneTask = isTask && first === last;
   const name = isOneTask ? `${phase} ${first}`
     : pieces === 1 ? phase
     : `${withCommas(pieces)} ${isTask && !report.classic ? `pieces of ${phase}s` : `${phase}s`}`;
-  // Lines between blocks that each stand for many tasks would be taken for the ends of tasks.
-  const kind = pieces === 1 && end - start > span.length / 200 ? `${phase}.cut` : phase;
   return withDetail(block(kind, start - span.start, end - start, span.length, isOneTask && name),
     `${name}: ${duration(end - start)}, from ${duration(start)}${bytes ? `, ${byteSize(bytes)}` : ""}`);
 }
@@ -54,29 +52,35 @@ const piecesOf = (report, phase) => sum(stretchesOf(report, phase).map(({ pieces
 // The axis runs from the first task to the last. In a small job, the commit's wait for the disk
 // would leave them no room.
 function timelineSection(report) {
-  const phases = { map: "map", spill: "spill to disk", merge: "merge of sorted runs", reduce: "reduce" };
+  const phases = {
+    map: "map", sort: "sort in memory", spill: "sort and spill to disk",
+    merge: "merge of sorted runs", reduce: "reduce",
+  };
   const lanes = report.lanes.filter(({ phase }) => phase in phases);
   if (lanes.length === 0) return section("timeline", "Tasks on a timeline", element("p", "No task ran."));
   const start = Math.min(...lanes.map(({ stretches }) => stretches[0].start));
   const span = { start, length: largest(lanes.map(({ stretches }) => stretches.at(-1).end)) - start };
   const threads = Array.from({ length: report.threads }, (_, thread) => {
-    const blocks = lanes.filter((lane) => lane.thread === thread).map(({ phase, stretches }) =>
-      stretches.map((stretch) => stretchBlock(report, span, phase, stretch)));
+    const blocks = lanes.filter((lane) => lane.thread === thread).map(({ phase, stretches }) => {
+      // In a crowd, lines could part only the longest tasks, which would then pass for all of them.
+      const kind = stretches.length <= 60 ? `${phase}.cut` : phase;
+      return stretches.map((stretch) => stretchBlock(report, span, phase, kind, stretch));
+    });
     return row(`thread ${thread}`, element("div.track", blocks));
   });
   const ticks = [0, 0.5, 1].map((part) => element("span", duration(start + part * span.length)));
   const [commit] = stretchesOf(report, "commit");
   const isShared = piecesOf(report, "map") > report.maps || piecesOf(report, "reduce") > report.reduces;
-  const isJoined = report.lanes.some(({ stretches }) => stretches.some(({ pieces }) => pieces > 1));
+  const isJoined = report.lanes.some(({ stretches }) => stretches.length > 60);
   return section("timeline", "Tasks on a timeline",
     element("p.legend", Object.entries(phases).filter(([phase]) => piecesOf(report, phase) > 0)
       .map(([phase, meaning]) => element(`span.${phase}`, meaning))),
     element("div.rows", threads, row("", element("div.axis", ticks))),
-    element("p.faint", "In a gap, a thread is waiting, or is sorting what its maps wrote.",
+    element("p.faint", "No reduce starts until every map has ended.",
       commit && ` Committing the output then took ${duration(commit.end - commit.start)}.`,
       isShared && " Threads shared the pieces of large tasks, so a task can appear many times; " +
         "--classic gives each task one thread, as Hadoop does.",
-      isJoined && " Tasks too short to draw apart are drawn as one block.",
+      isJoined && " A solid band is many tasks, too short to draw apart.",
       " Point at a block, or touch it, for its details."));
 }
 
@@ -92,7 +96,7 @@ function manyLoads(kind, items) {
   }
   return [
     element(`div.columns.${kind}`, columns),
-    element("p.faint", `From 0 to ${countOf(most, "record")}, in ${kind === "map" ? "input order" : "order"}.`,
+    element("p.faint", `The ${kind}s in ${kind === "map" ? "input order" : "order"}; the tallest is ${countOf(most, "record")}.`,
       each > 1 && ` Each column is the busiest of ${withCommas(each)} neighbours.`, " The five busiest:"),
     bars(kind, [...items].sort((a, b) => b[1] - a[1]).slice(0, 5), (n) => countOf(n, "record")),
   ];
@@ -105,8 +109,8 @@ function loads(kind, { tasks, records }) {
   const idle = records.filter((count) => count === 0).length;
   return [
     records.length > 1 && most > 0 && element(kind === "reduce" && most >= 1.5 * mean ? "p.warning" : "p",
-      `Skew ${(most / mean).toFixed(2)}: the busiest read ${countOf(most, "record")}, `,
-      `and the mean is ${mean < 1 ? mean.toPrecision(2) : withCommas(mean)}. An even load has skew 1.`,
+      `Skew ${(most / mean).toFixed(2)}, where 1 is even: the busiest read ${countOf(most, "record")}, `,
+      `and the mean is ${mean < 100 ? Number(mean.toPrecision(3)) : withCommas(Math.round(mean))}.`,
       idle > 0 && ` ${countOf(idle, kind)} of ${withCommas(records.length)} read nothing.`),
     items.length <= 32 ? bars(kind, items, (n) => countOf(n, "record")) : manyLoads(kind, items),
   ];

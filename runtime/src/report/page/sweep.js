@@ -32,7 +32,7 @@ function sweepPage(report) {
     verdictSection(report),
     chart("maps", "map", "Maps", withCommas),
     chart("seconds", "merge", "Time", duration,
-      "Each setting ran once. Hadoop also pays a process's start for each map, and splitmr does not."),
+      "Each setting ran once. Hadoop also starts a JVM for each task, so many maps cost it more."),
     shuffles && chart("shuffle_bytes", "reduce", "Shuffle", byteSize,
       "What the maps sent to the reduces, after any combining."),
     skewChart("map_skew", "map", "Map skew", "The longest split over the mean."),

@@ -1,0 +1,199 @@
+"""--report: where the file may go, and what a real browser shows of it."""
+
+import json
+import os
+import random
+import re
+import shutil
+import subprocess
+from urllib.parse import unquote
+
+import pytest
+from conftest import unsanitized
+
+# The report's own policy forbids frames and fetches, so the probe is appended to a copy of it.
+PROBE = """<script>
+const all = (selector, read) => [...document.querySelectorAll(selector)].map(read);
+const text = (node) => node.innerText.split(/\\s+/).join(" ").trim();
+const seen = {
+  title: document.title,
+  text: Object.fromEntries(all("section, header", (node) => [node.id || "header", text(node)])),
+  blocks: Object.fromEntries(all("section", (section) => [section.id,
+    [...section.querySelectorAll(".block")].map((block) => ({
+      detail: block.dataset.detail, kind: block.className,
+      share: block.getBoundingClientRect().width / block.parentNode.getBoundingClientRect().width,
+    }))])),
+  tags: all("*", (node) => node.localName),
+  overflow: document.documentElement.scrollWidth - document.documentElement.clientWidth,
+  width: innerWidth,
+  colours: ["color", "background-color"].map((name) => getComputedStyle(document.body)[name]),
+};
+document.body.textContent = "SEEN" + encodeURIComponent(JSON.stringify(seen));
+</script>"""
+
+
+@pytest.fixture
+def look(here, tmp_path_factory):
+    """Opens r.html in headless Chromium, and returns what the page shows."""
+    chromium = shutil.which("chromium")
+    if chromium is None:
+        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)("needs chromium on PATH")
+
+    def look(*flags):
+        folder = tmp_path_factory.mktemp("browser")
+        (folder / "r.html").write_bytes((here.path / "r.html").read_bytes() + PROBE.encode())
+        done = subprocess.run(
+            [chromium, "--headless", "--disable-gpu", "--disable-quic", "--no-first-run",
+             "--disable-background-networking", "--disable-component-update", "--disable-sync",
+             *(["--no-sandbox"] if os.geteuid() == 0 else []), f"--user-data-dir={folder}/profile",
+             "--enable-logging=stderr", *flags, "--dump-dom", (folder / "r.html").as_uri()],
+            capture_output=True, text=True, timeout=120, check=True)
+        assert "CONSOLE" not in done.stderr  # an error in a script, or a refused fetch
+        return json.loads(unquote(re.search(r"SEEN([^<\s]*)", done.stdout)[1]))
+
+    return look
+
+
+def data(here):
+    page = (here.path / "r.html").read_text()
+    return json.loads(re.search(r'type="application/json">(.*?)</script>', page, re.S)[1])
+
+
+def report(here, *arguments, **options):
+    return here.run(*arguments, "--report", "r.html", **options)
+
+
+@unsanitized
+def test_skew_can_be_seen_in_light_and_dark(here, look):
+    here.write("in", "aa ac ae ag\n")
+    report(here, "wordcount", "--reduces", 2, "--max-split", 8, "in", "out")
+    page = look()
+    assert "reduce 0 0 records reduce 1 4 records" in page["text"]["reduces"]
+    assert "Skew 2.00" in page["text"]["reduces"]
+    assert [round(bar["share"], 2) for bar in page["blocks"]["reduces"]] == [1]
+    assert [(cut["detail"], round(cut["share"], 2)) for cut in page["blocks"]["splits"]] == [
+        ("Bytes 0 to 8; map 0 read 1 record", 0.67), ("Bytes 8 to 12; map 1 read 0 records", 0.33)]
+    assert sorted(block["detail"].split(":")[0] for block in page["blocks"]["timeline"]) == [
+        "map 0", "map 1", "reduce 0", "reduce 1", "sort"]
+    assert "MAP_OUTPUT_RECORDS 4" in page["text"]["counters"]
+    assert "mapreduce.job.reduces 2 command line" in page["text"]["settings"]
+    assert "No spills" in page["text"]["spills"]
+
+    def brightness(shown):
+        return [sum(map(int, re.findall(r"\d+", colour))) / 3 for colour in shown["colours"]]
+
+    ink, paper = brightness(page)
+    dark_ink, dark_paper = brightness(look("--blink-settings=preferredColorScheme=0"))
+    assert max(ink, dark_paper) < 50 and min(paper, dark_ink) > 200
+
+
+@unsanitized
+def test_hostile_names_stay_text_in_a_narrow_window(here, look):
+    names = ["<img src=x onerror=alert(1)>", "<!--<script>", "{{data}}'\"&amp;", "w" * 250]
+    for name in [*names, "x</script><b>y", b"\xff\x1b[2J\xe2\x80\xae"]:
+        here.write(b"in/" + os.fsencode(name), "a\n")
+    here.write("in/_<i>", "")
+    report(here, "wordcount", "-r", "-D<u>=</script><s>", "in", "out")
+    page = look("--window-size=500,800")
+    for name in [*names, "x</script><b>y", r"\xff\x1b[2J\u202e"]:
+        assert name in page["text"]["splits"]
+    assert "<u> </script><s>" in page["text"]["settings"]
+    assert not {"img", "i", "u", "s"} & set(page["tags"]) and page["tags"].count("script") == 3
+    assert page["width"] <= 500 and page["overflow"] == 0
+
+
+@unsanitized
+def test_a_job_of_31135_maps_makes_a_small_page(here, look):
+    here.write("in", "".join(f"{n:09}\n" for n in range(31_135)))
+    report(here, "wordcount", "--max-split", 10, "--reduces", 50, "--threads", 2, "in", "out")
+    assert (here.path / "r.html").stat().st_size < 600_000
+    pieces = [stretch["pieces"] for lane in data(here)["lanes"] if lane["phase"] == "map"
+              for stretch in lane["stretches"]]
+    assert sum(pieces) == 31_135
+    page = look()
+    assert "31,135 maps" in page["text"]["header"] and "31,135 splits" in page["text"]["splits"]
+    assert "Skew 2.00" in page["text"]["maps"]
+    assert len(page["tags"]) < 3000
+
+
+@unsanitized
+def test_spills_are_counted_and_drawn(here, look):
+    here.write("in", random.Random(1).randbytes(24 << 20).hex("\n", 50))
+    report(here, "sort", "--memory", "32m", "--threads", 1, "--no-sync", "in", "out")
+    page = look()
+    spills = [block for block in page["blocks"]["timeline"] if "spill" in block["kind"]]
+    assert len(spills) > 1 and f"{len(spills)} spills wrote" in page["text"]["spills"]
+
+
+@unsanitized
+def test_a_sweep_is_a_chart(here, look):
+    here.write("in", "<b>1\n<b>2\n<b>3\n<b>4\n")
+    report(here, "sweep", "--maps", "1,2", "streaming", "-input", "in", "-mapper", "head -n 1",
+           status=1)
+    page = look()
+    assert page["title"] == "splitmr sweep: streaming"
+    assert page["text"]["maps"] == "Maps --maps 1 1 --maps 2 2"
+    assert [round(bar["share"], 2) for bar in page["blocks"]["maps"]] == [0.5, 1]
+    assert "The outputs disagree" in page["text"]["verdict"] and "<b>4" in page["text"]["verdict"]
+
+
+@unsanitized
+def test_a_job_with_no_input_and_no_reduces_has_a_report(here, look):
+    (here.path / "in").mkdir()
+    report(here, "wordcount", "--reduces", 0, "in", "-")
+    text = look()["text"]
+    assert "No task ran" in text["timeline"] and "no reduces" in text["reduces"]
+    assert not re.search("NaN|undefined|Infinity", " ".join(text.values()))
+
+
+def test_secrets_are_not_in_the_file(here):
+    here.write("in", "a\n")
+    settings = {
+        "fs.s3a.secret.key": "hush1", "ssl.server.keystore.Password": "hush2",
+        "fs.azure.account.key.mine": "hush3", "my.copy": "is ${fs.s3a.secret.key}",
+        "my.url": "jdbc:x://me:hush4@db/", "my.options": "-Dapi_token=hush5", "my.colour": "green"}
+    here.write("site.xml", "<configuration>" + "".join(
+        f"<property><name>{key}</name><value>{value}</value></property>"
+        for key, value in settings.items()) + "</configuration>")
+    report(here, "wordcount", "-conf", "site.xml", "in", "out")
+    assert "hush" not in (here.path / "r.html").read_text()
+    shown = {s["key"]: s["value"] for s in data(here)["settings"] if s["source"] == "site.xml"}
+    assert shown == {**dict.fromkeys(settings, "(hidden)"), "my.colour": "green"}
+
+
+def test_only_an_earlier_report_is_replaced(here):
+    here.write("in", "a\n")
+    report(here, "wordcount", "in", "-")
+    report(here, "sort", "in", "-")
+    assert data(here)["job"] == "sort"
+    assert "it is an input" in report(here, "wordcount", ".", "-", status=1).err
+    assert data(here)["job"] == "sort" and here.names() == ["in", "r.html"]
+
+
+@pytest.mark.parametrize("path, status, message", [
+    ("in", 1, "it is an input"),
+    ("page.html", 1, "not an earlier report"),
+    ("link.html", 1, "not an earlier report"),
+    ("no/r.html", 1, "there is no folder no"),
+    ("r" * 300, 1, "cannot create"),
+    ("out/r.html", 2, "inside it"),
+    ("link/out/r.html", 2, "inside it"),
+    ("-", 2, "not a file's name"),
+])
+def test_a_bad_place_for_a_report_is_refused_before_any_work(here, path, status, message):
+    here.write("in", "a\n")
+    page = here.write("page.html", "<!DOCTYPE html>\nmine")
+    (here.path / "link").symlink_to(".")
+    (here.path / "link.html").symlink_to("nowhere")
+    done = here.run("wordcount", "--report", path, "--keep", "k", "in", "out", status=status)
+    assert message in done.err
+    assert here.names() == ["in", "link", "link.html", "page.html"]
+    assert page.read_text().endswith("mine")
+
+
+def test_a_failed_job_leaves_an_earlier_report_as_it_was(here):
+    here.write("in", "a\n")
+    here.write("bad.gz", "this is not gzip")
+    report(here, "sort", "in", "-")
+    report(here, "wordcount", "bad.gz", "-", status=1)
+    assert data(here)["job"] == "sort" and here.names() == ["bad.gz", "in", "r.html"]
