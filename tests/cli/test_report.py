@@ -37,7 +37,7 @@ def look(here, tmp_path_factory):
     """Opens r.html in headless Chromium, and returns what the page shows."""
     chromium = shutil.which("chromium")
     if chromium is None:
-        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)("needs chromium on PATH")
+        (pytest.fail if os.environ.get("SPLITMR_CI") else pytest.skip)("needs chromium on PATH")
 
     def look(*flags):
         folder = tmp_path_factory.mktemp("browser")
