@@ -181,10 +181,13 @@ void streaming(const Arguments& arguments, Command& command) {
         "needs quotes: -mapper 'python3 map.py'.",
         printable(rest.front())));
   }
-  if (spec.inputs.empty()) throw UsageError("there is no input. Add -input PATH.");
-  if (spec.output.empty() && !spec.only_task) {
+  if (spec.inputs.empty() && !command.is_one_task()) {
+    throw UsageError("there is no input. Add -input PATH.");
+  }
+  if (spec.output.empty() && !spec.only_task && !command.is_one_task()) {
     throw UsageError("there is no output. Add -output FOLDER, or -output - to print the result.");
   }
+  for (const auto& [path, name] : job.files) command.files.emplace_back(path, name);
   if (reduces) settings.set(keys::reduces, *reduces);
   resolve_names(job, settings);
   if (settings.is_set(keys::maps) && !spec.planner_is_chosen) spec.planner = Planner::mapred;

@@ -21,7 +21,6 @@ endforeach()
 
 # A job for the tests of --stream and Spark.
 add_executable(probe_job probe_job.cpp)
-target_compile_options(probe_job PRIVATE -O0)
 target_link_libraries(probe_job PRIVATE splitmr::splitmr)
 
 # Each file in cli/ is a pytest module that runs the real programs.

@@ -109,6 +109,26 @@ def test_under_hadoop_each_reduce_prints_the_local_part(here, reduces):
         assert run(here, "probe", "--stream", "reduce", env=env, input=mine).stdout == part
 
 
+@pytest.mark.parametrize(
+    "options",
+    [
+        "--reduces 1",
+        "--reduces 0 --verbatim",
+        "--reduces 3 -D stream.num.map.output.key.fields=4 -partitioner KeyFieldBasedPartitioner "
+        "-D mapreduce.partition.keypartitioner.options=-k1,1",
+    ],
+)
+def test_under_splitmr_streaming_the_parts_are_those_of_the_job_itself(here, options):
+    here.write("in/b", "".join(f"{n % 5},{999 - n}\n" for n in range(105)))
+    here.write("in/a", "1,first\n")
+    shared = ("--max-split", 200, "-D", "stream.map.input.ignoreKey=false")
+    folder = here.path / "in"
+    run(here, "probe", *options.split()[:2], *shared, folder, "local")
+    steps = ("-mapper", f"'{PROBE}' --stream map", "-reducer", f"'{PROBE}' --stream reduce")
+    here.run("streaming", *options.split(), *shared, *steps, "-input", folder, "-output", "out")
+    assert here.parts("out") == here.parts("local")
+
+
 def test_under_hadoop_a_map_only_job_sees_its_file_offsets_and_exact_bytes(here):
     env = {"mapreduce_job_reduces": "0", "mapreduce_map_input_file": "file:/in/a",
            "mapreduce_map_input_start": "90"}
@@ -150,12 +170,12 @@ def test_counters_go_to_stderr_in_the_form_of_hadoop(here):
 @unsanitized
 @pytest.mark.parametrize("job", ["wordcount", "probe"])
 def test_a_fold_or_a_combiner_stays_within_its_memory(here, job):
-    here.write("in", b"".join(b"%0200d\n" % (n % 150_000) for n in range(300_000)))
+    here.write("in", b"".join(b"%01000d\n" % n for n in range(40_000)))
     program, *name = JOBS[job]
     limited = ("sh", "-c", 'ulimit -d 32768; exec "$@" <in >mapped', "sh")
     done = here.run(*name, "--stream", "map", "--memory", "8m", program=program, prefix=limited)
-    assert "MAP_OUTPUT_RECORDS,300000\n" in done.err
-    assert (here.path / "mapped").read_bytes().count(b"\n") == 300_000
+    assert "MAP_OUTPUT_RECORDS,40000\n" in done.err
+    assert (here.path / "mapped").read_bytes().count(b"\n") == 40_000
 
 
 def test_unsorted_input_fails_by_name(here):

@@ -82,9 +82,11 @@ struct Command {
 
   Stream stream = Stream::none;
   std::optional<std::uint64_t> task;  // --task
-  // What a launcher passes on to each task: the options, and the arguments after OUTPUT.
+  // What a launcher passes on to each task: the options, the arguments after OUTPUT, and the path
+  // and name of each of Streaming's -files.
   std::vector<GivenOption> given;
   Arguments operands;
+  std::vector<std::pair<std::string, std::string>> files;
 
   bool is_one_task() const { return stream != Stream::none && stream != Stream::plan; }
 };

@@ -23,10 +23,10 @@ Stream parse_stream(const std::string& name) {
 
 void refuse_what_needs_a_whole_run(const Command& command) {
   for (const auto& [name, value] : command.given) {
-    if (name == "explain" || name == "keep" || name == "report" ||
+    if (name == "explain" || name == "keep" || name == "report" || name == "replay" ||
         (name == "json" && command.stream != Stream::plan)) {
       throw UsageError(fmt::format(
-          "--{} shows a whole run on one machine, so it does not go with --stream or Spark. Leave "
+          "--{} needs a whole run on one machine, so it does not go with --stream or Spark. Leave "
           "it out.",
           name));
     }
@@ -100,6 +100,7 @@ void run_filter(const Command& command, JobSpec spec) {
   JobRun run(*command.program, spec, plan, budget, JobRun::Clock::now());
   run.planned(plan);
   (command.stream == Stream::reduce ? filter_reduce : filter_map)(run, assignment);
+  run.program.end_tasks();
   report(run.counters());
 }
 

@@ -84,6 +84,10 @@ void print_arguments(JsonWriter& json, const Command& command, const JobPlan& pl
   }
   json.end().array("operands");
   for (const std::string& operand : command.operands) json.object().text("value", operand).end();
+  json.end().array("files");
+  for (const auto& [path, name] : command.files) {
+    json.object().text("path", path).text("name", name).end();
+  }
   json.end();
 }
 
@@ -111,7 +115,7 @@ void print_plan(const Command& command, const JobRun& run, const Parts& parts) {
   JsonWriter json([&](std::string_view text) { out.print(text); });
   json.object().text("output", run.spec.output).text("staging", parts.staging());
   json.number("reduces", plan.reduces).flag("by_range", run.traits.partitions_by_range);
-  json.text("delimiter", delimiter_of(plan));
+  json.flag("streaming", run.traits.is_streaming).text("delimiter", delimiter_of(plan));
   json.number("record_length",
               plan.format->name() == "fixed" ? plan.settings.number(keys::record_length) : 0);
   if (plan.settings.is_set(keys::map_attempts) || plan.settings.is_set(keys::reduce_attempts)) {

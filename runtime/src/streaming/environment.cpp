@@ -5,7 +5,6 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <cctype>
 #include <filesystem>
 
 namespace splitmr::streaming {
@@ -15,13 +14,6 @@ using Variables = std::map<std::string, std::string>;
 
 // Linux starts no program if one variable is longer, or if all together pass ARG_MAX.
 constexpr std::size_t longest_variable = (128 << 10) - 2;
-
-std::string variable_name(std::string_view key) {
-  std::string name(key);
-  std::ranges::replace_if(
-      name, [](unsigned char c) { return c > 127 || std::isalnum(c) == 0; }, '_');
-  return name;
-}
 
 void assign(Variables& variables, std::string_view assignment) {
   const std::size_t equals = assignment.find('=');
@@ -48,7 +40,7 @@ void add_settings(const Settings& settings, Variables& variables,
         break;
       }
       room -= cost;
-      variables[variable_name(key)] = entry.value;
+      variables[environment_name(key)] = entry.value;
     }
   }
 }

@@ -1,0 +1,49 @@
+"""The rarer formats and options on Spark. `tests/spark/run --all` runs these."""
+
+import bz2
+import random
+
+import pytest
+from conftest import PROBE
+
+TEXT = b"".join(b"%d,::%03d\xff\r\n" % (n % 7, n) for n in range(200))
+
+
+@pytest.mark.parametrize(
+    "args",
+    [
+        "--max-split 700 --reduces 9 --compress zstd",
+        "--input-format combine --max-split 1500 --delimiter \\xff\\r",
+        "--input-format keyvalue -D key.value.separator.in.input.line=:: --planner mapred",
+        "--input-format nline -D mapreduce.input.lineinputformat.linespermap=90 --reduces 0",
+        "--input-format fixed -D fixedlengthinputformat.record.length=10 --max-split 777",
+    ],
+)
+def test_values_keep_their_order_offsets_and_paths(here, args):
+    here.write("b", TEXT)
+    here.write("a", TEXT[:500])
+    here.write("empty.gz", b"")
+    local, spark, _ = here.both(PROBE, *args.split(), "b", "empty.gz", "a")
+    assert spark == local
+
+
+def test_no_input_gives_empty_parts_in_place_of_the_old_output(here):
+    (here.path / "in").mkdir()
+    here.run("wordcount", "-", "out", input=b"old")
+    here.spark("sort", "--overwrite", "--reduces=2", "in", "out")
+    assert here.files("out") == {"_SUCCESS": b"", "part-r-00000": b"", "part-r-00001": b""}
+
+
+def test_grep_prints_its_ranking(here):
+    here.write("in", "-a -b\n-b -c -b -a\n")
+    done = here.spark("grep", "-q", "--top", 2, "--max-split", 4, "in", "-", "--", "-[a-z]")
+    assert (done.stdout, done.err, here.names()) == (b"3\t-b\n2\t-a\n", "", ["in"])
+
+
+def test_bzip2_is_split_and_fails_if_it_is_cut_off(here):
+    packed = bz2.compress(random.Random(1).randbytes(200_000).hex("\n", 2).encode(), 1)
+    here.write("in.bz2", packed)
+    local, spark, figures = here.both("wordcount", "--max-split", "100k", "in.bz2")
+    assert spark == local and figures["maps"] > 1
+    here.write("cut.bz2", packed[:-8])
+    assert "cut.bz2" in here.spark("wordcount", "cut.bz2", "out", status=1).err
