@@ -3,6 +3,7 @@
 #include <splitmr/printable.h>
 #include <splitmr/setting_table.h>
 #include <splitmr/streaming.h>
+#include <strings.h>
 
 #include <cerrno>
 #include <csignal>
@@ -119,7 +120,8 @@ void resolve_names(StreamingJob& job, Settings& settings) {
   if (is_identity(job.mapper, "Mapper")) job.mapper.clear();
   if (is_identity(job.combiner, "Reducer")) job.combiner.clear();
   if (job.reducer == "NONE") settings.set(keys::reduces, 0);
-  job.aggregates = job.reducer == "aggregate";
+  job.aggregates = strcasecmp(job.reducer.c_str(), "aggregate") == 0;
+  if (job.aggregates) job.combiner.clear();  // Hadoop puts aggregate's own in its place.
   if (job.aggregates || job.reducer == "NONE" || is_identity(job.reducer, "Reducer")) {
     job.reducer.clear();
   }
@@ -190,6 +192,10 @@ void streaming(const Arguments& arguments, Command& command) {
   for (const auto& [path, name] : job.files) command.files.emplace_back(path, name);
   if (reduces) settings.set(keys::reduces, *reduces);
   resolve_names(job, settings);
+  // Or Python would leave __pycache__ beside the shipped modules. A -cmdenv comes later, and wins.
+  if (!job.files.empty()) {
+    job.environment.insert(job.environment.begin(), "PYTHONDONTWRITEBYTECODE=1");
+  }
   if (settings.is_set(keys::maps) && !spec.planner_is_chosen) spec.planner = Planner::mapred;
 
   std::signal(SIGCHLD,

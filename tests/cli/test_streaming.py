@@ -280,6 +280,33 @@ def test_setting_the_number_of_maps_chooses_the_older_planner(here):
     assert here.json(*JOB, "-D", "mapred.map.tasks=5", "--planner", "mapreduce")["maps"] == 1
 
 
+@pytest.mark.parametrize("planner", ["mapreduce", "mapred"])
+def test_maps_gives_that_many_mappers_which_share_the_lines(here, planner):
+    result = parts(here, "123456789\n" * 12, "--maps", 3, "--planner", planner, "-reducer", "NONE",
+                   "-mapper", "wc -l; echo $mapreduce_job_maps")
+    counts, maps = zip(*(map(int, part.split()) for part in result))
+    assert maps == (3, 3, 3) and sum(counts) == 12 and min(counts) > 0
+
+
+@pytest.mark.parametrize("options, expected", [
+    (("-partitioner", OLD + "KeyFieldBasedPartitioner", "-Dmapreduce.job.reduces=12",
+      "-Dmapreduce.partition.keypartitioner.options=-k1,2"),
+     ["11.11.4.1", "11.12.1.1 11.12.1.2", "11.14.2.2 11.14.2.3"]),
+    (compared_by("-k2,2nr"), ["11.14.2.2 11.14.2.3 11.12.1.1 11.12.1.2 11.11.4.1"]),
+], ids=["partitioner", "comparator"])
+def test_dotted_keys_are_partitioned_and_compared_by_their_fields(here, options, expected):
+    result = parts(here, "11.12.1.2\n11.14.2.3\n11.11.4.1\n11.12.1.1\n11.14.2.2\n", *CATS, *options,
+                   *settings(stream_map_output_field_separator=".",
+                             stream_num_map_output_key_fields=4,
+                             map_output_key_field_separator="."))
+    assert sorted(" ".join(part.decode().split()) for part in result if part) == expected
+
+
+def test_aggregate_is_named_in_any_case_and_takes_no_combiner(here):
+    assert parts(here, "LongValueSum:k\t1\n" * 2, "-combiner", "uniq", "-reducer",
+                 "Aggregate") == [b"k\t2\n"]
+
+
 @pytest.mark.parametrize("seed", range(25))
 def test_a_job_agrees_with_map_sort_reduce(here, seed):
     rng = random.Random(seed)

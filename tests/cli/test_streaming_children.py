@@ -84,6 +84,26 @@ def test_grep_finding_nothing_fails_with_a_hint(here):
     ("python3 -c 'while True: print(1)' | head -n 1", "1\n"),
     ("yes | head -n 1 && cat", "y\na b\n"),
     ("set -e; yes | head -n 1; false && true; echo $?", "y\n1\n"),
+    ("yes | head -n 1 && echo b || echo c", "y\nb\n"),
+    ("(yes | head -n 1) && echo b || echo c", "y\nb\n"),
+    ("x=$(yes | head -n 1) && echo $x || echo none", "y\n"),
+    ("set -e; x=$(yes | head -n 1); test -z $x || echo $x", "y\n"),
+    ("python3 -c 'while True: print(1)' | head -n 1 && echo b >&2 && cat", "1\na b\n"),
+    ("if yes | grep -q y; then cat; fi", "a b\n"),
+    ("if diff in /dev/null | grep -q a && true; then cat; fi", "a b\n"),
+    ("! yes | head -n 1; echo $?", "y\n1\n"),
+    ("yes | head -n 1; echo $?", "y\n0\n"),
+    ('[ -n "$x" ] && echo; cat', "a b\n"),
+    ("grep -q a in && cat", "a b\n"),
+    ("n=$(grep z | wc -l); [ $n = 0 ] && echo none", "none\n"),
+    ("true && grep z | cat; exit 0", ""),
+    ("cat | cat && echo c && echo $_", "a b\nc\nc\n"),
+    ("while read l; do echo $l | grep -q z && echo z || echo $l; done", "a b\n"),
+    ("{ grep z || true; } | sort && echo b", "b\n"),
+    ("set -ue; yes | head -n 1; cat", "y\na b\n"),
+    ("trap 'echo bye' EXIT; yes | head -n 1", "y\nbye\n"),
+    ("case a in a|b) cat;; esac", "a b\n"),
+    ("[[ a =~ a|b ]] && cat", "a b\n"),
     ("exec 2>&1; yes | head -n 1", "y\n"),
     ("grep z | cat || true", ""),
     ("X='1  2' printenv X # a comment", "1  2\n"),
@@ -107,11 +127,26 @@ def test_a_command_runs_as_a_shell_would_run_it(here, mapper, result):
     ("yes | head -n 1; exit 5", "status 5"),
     ("sh -c 'exit 3' | cat && echo more", "status 3"),
     ("cat | cat && sh -c 'exit 3' | cat", "status 3"),
+    ("sh -c 'exit 3' | cat && echo b || echo c", "status 3 in stage 1 of 2"),
+    ("sh -c 'exit 3' | cat || exit 1", "status 3 in stage 1 of 2"),
+    ("sh -c 'exit 3' | X=1 cat && exit 0", "status 3 in stage 1 of 2"),
+    ("(sh -c 'exit 3' | cat) && echo b", "status 3 in stage 1 of 2"),
+    ("{ sh -c 'exit 3' | cat; } && echo b", "status 3 in stage 1 of 2"),
+    ("(sh -c 'exit 3' | cat)", "status 3"),
+    ("if true; then sh -c 'exit 3' | cat; fi", "status 3 in stage 1 of 2"),
+    ("set -e; sh -c 'exit 3' | cat; echo b", "status 3 in stage 1 of 2"),
+    ("IFS=,; yes | sh -c 'exit 3' | yes | head -n 1", "status 3 in stage 2 of 4"),
+    ("trap 'echo bye' EXIT; true && sh -c 'exit 3' | cat", "status 3 in stage 1 of 2"),
     ("cat | cat && exit 4", "status 4"),
     ("cat; no-such-program", "status 127"),
 ])
 def test_a_failure_in_any_stage_fails_the_task(here, mapper, message):
     assert message in failure(here, "-mapper", mapper)
+
+
+def test_a_stage_whose_status_is_ignored_skips_nothing(here):
+    assert output(here, "-mapper", "grep z | cat && echo b",
+                  "-Dstream.non.zero.exit.is.failure=false") == "b\n"
 
 
 def test_file_names_and_data_never_become_shell_text(here):
@@ -199,6 +234,22 @@ open("made/file", "w").write("made")
     assert [(job.path / name).read_text() for name in ("log", "words", "made/file")] == [
         "old\nnew\n", "mine\n", "made"]
     assert here.names("temp") == [] and here.names() == ["above", "far", "in", "job", "temp"]
+
+
+def test_shipped_python_modules_leave_no_cache(here):
+    here.write("helper.py", "")
+    here.write("lib/other.py", "")
+    env = {name: value for name, value in os.environ.items() if not name.startswith("PYTHON")}
+    output(here, "-files", "helper.py,lib", "-mapper", "python3 -c 'import helper, lib.other'",
+           env=env)
+    assert here.names() == ["helper.py", "in", "lib", "out"] and here.names("lib") == ["other.py"]
+
+
+def test_a_file_that_a_shipped_script_renames_keeps_its_text(here):
+    here.write("log", "old\n")
+    here.write("lib/map.sh", "#!/bin/sh\nmv log log.1; echo new > log\n")
+    output(here, "-file", "lib/map.sh", "-mapper", "map.sh")
+    assert [(here.path / name).read_text() for name in ("log", "log.1")] == ["new\n", "old\n"]
 
 
 @pytest.mark.parametrize("files, cause", [
@@ -339,3 +390,10 @@ def test_the_replay_command_gives_the_task_the_same_records_and_environment(here
     assert here.names("seen") == ["failed", task] and (seen / task).read_text() == first
     assert b"it's 17" in replay.stdout
     assert "out" not in here.names()
+
+
+def test_the_replay_command_of_a_sweep_has_the_split_setting_that_failed(here):
+    here.write("in", "a\nb\nc\nd\n")
+    err = here.run("sweep", "--max-split", "8,4", "streaming", "-input", "in", "-mapper",
+                   "cat; [ $mapreduce_map_input_start = 0 ]", status=1).err
+    assert here.run("-c", err.splitlines()[-1], program="bash", status=1).stdout == b"d\n"

@@ -1,6 +1,7 @@
 #include "streaming/child.h"
 
 #include <fmt/core.h>
+#include <splitmr/chunk_buffer.h>
 #include <splitmr/printable.h>
 
 #include <csignal>
@@ -32,16 +33,15 @@ std::string how_to_replay(const Task& task, const ChildContext& context) {
 
 // The stages of a shell's pipeline that failed of something other than a broken pipe. The last
 // comes first, since those before it may have failed only because it did.
-std::vector<std::size_t> failed_stages(const std::vector<int>& stages,
-                                       std::string_view last_words) {
+std::vector<std::size_t> failed_stages(const Pipeline& pipeline) {
+  const std::vector<int>& stages = pipeline.statuses;
   std::vector<std::size_t> failed;
   for (std::size_t i = stages.size(); i-- > 0;) {
     if (stages[i] != 0 && stages[i] != killed_by + SIGPIPE) failed.push_back(i);
   }
   // Python turns the signal into an exception, and exits with a status of its own.
   if (failed.size() == 1 && failed[0] + 1 < stages.size() &&
-      (stages[failed[0]] == 1 || stages[failed[0]] == 120) &&
-      last_words.starts_with("BrokenPipeError")) {
+      (stages[failed[0]] == 1 || stages[failed[0]] == 120) && pipeline.has_python_broken_pipe) {
     failed.clear();
   }
   return failed;
@@ -189,15 +189,23 @@ void Child::time_out() {
 
 std::optional<std::string> Child::failure() const {
   if (exit_->signal != 0) return fmt::format("was killed by {}.", signal_name(exit_->signal));
-  if (exit_->status == 0) return std::nullopt;
+  if (exit_->status != 0) {
+    // After `exit 3`, the last pipeline is some earlier one, and does not hold the status.
+    const Pipeline& last = log_.last_pipeline();
+    const bool is_its_status =
+        executable_.is_shell && std::ranges::count(last.statuses, exit_->status) > 0;
+    auto what = is_its_status ? failure_in(last.statuses, failed_stages(last))
+                              : failure_in({exit_->status}, {0});
+    if (what) return what;
+  }
+  for (const Pipeline& pipeline : log_.hidden_failures()) {
+    if (auto what = failure_in(pipeline.statuses, failed_stages(pipeline))) return what;
+  }
+  return std::nullopt;
+}
 
-  // After `exit 3`, the stages are those of some earlier pipeline, and do not hold the status.
-  const bool has_stages =
-      executable_.is_shell && std::ranges::count(log_.stages(), exit_->status) > 0;
-  const std::vector<int> stages = has_stages ? log_.stages() : std::vector{exit_->status};
-  const std::vector<std::size_t> failed =
-      has_stages ? failed_stages(stages, log_.last_message()) : std::vector<std::size_t>{0};
-
+std::optional<std::string> Child::failure_in(const std::vector<int>& stages,
+                                             const std::vector<std::size_t>& failed) const {
   for (const std::size_t stage : failed) {
     const int status = stages[stage];
     const std::string where =
@@ -225,9 +233,7 @@ void Child::fail(std::string_view what) {
 }
 
 std::size_t longest_line(const Task& task) {
-  constexpr std::uint64_t most = 1 << 30;
-  const JobPlan& job = *task.job;
-  return job.threads == 0 ? most : std::min(job.memory / job.threads / 8, most);
+  return largest_record(task.job->memory / std::max<std::uint64_t>(task.job->threads, 1));
 }
 
 }  // namespace splitmr::streaming

@@ -64,6 +64,8 @@ class Child {
   void take_output(std::string_view bytes);
   [[noreturn]] void time_out();
   std::optional<std::string> failure() const;
+  std::optional<std::string> failure_in(const std::vector<int>& stages,
+                                        const std::vector<std::size_t>& failed) const;
 
   const Executable& executable_;
   Task& task_;

@@ -10,7 +10,7 @@
 #include <optional>
 #include <sstream>
 
-#include "streaming/shell_syntax.h"
+#include "streaming/shell_prologue.h"
 
 namespace splitmr::streaming {
 namespace {
@@ -164,26 +164,6 @@ class Finder {
   std::string search_path_;
 };
 
-// What bash runs first, so that a failure in any stage of a pipeline is heard of.
-std::string shell_prologue(std::string_view command) {
-  const auto has = [&](std::string_view text, std::size_t from = 0) {
-    return command.find(text, from) != std::string_view::npos;
-  };
-  // Under pipefail, the broken pipe in `a | head && b` would skip b. So the stages are looked at
-  // before each command instead.
-  if ((has("&&", command.find('|')) || has("set -e")) && !has("||")) {
-    return R"(splitmr_check() { local s; for s in "${@:1:$#-1}"; do case $s in 0|141) ;; )"
-           R"(*) trap - DEBUG EXIT; exit $s; esac; done; }; )"
-           R"(trap 'splitmr_check "${PIPESTATUS[@]}"' DEBUG EXIT; )";
-  }
-  // pipefail gives the status of the last stage to fail, where a broken pipe may hide a true
-  // failure. So all are reported, on a copy of stderr that the command will not redirect.
-  return fmt::format(
-      R"(trap 'set -- $? "${{PIPESTATUS[*]}}"; [ $1 = 0 ] || echo "{}$2" >&19; exit $1' EXIT; )"
-      "exec 19>&2; set -o pipefail; ",
-      stages_marker);
-}
-
 }  // namespace
 
 std::string Executable::description() const {
@@ -220,7 +200,7 @@ Executable find_executable(const std::string& role, const std::string& command,
     }
   }
 
-  std::string script = shell_prologue(command);
+  std::string script = shell_prologue(command, syntax);
   for (const auto& [name, is_certain] : syntax.programs) {
     const std::optional<Found> found = finder.find(name);
     if (is_certain) finder.check(name, found);

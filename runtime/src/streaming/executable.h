@@ -18,9 +18,6 @@ struct Executable {
   Executable with_argument(const std::string& word) const;
 };
 
-// A shell that fails ends its stderr with this, then the status of each stage of its last pipeline.
-inline constexpr std::string_view stages_marker = "\1splitmr-stages:";
-
 // Throws a UsageError that names the cause if a program in `command` cannot run.
 Executable find_executable(const std::string& role, const std::string& command,
                            const StreamingJob& job);

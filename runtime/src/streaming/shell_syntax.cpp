@@ -58,9 +58,35 @@ class Reader {
       return;
     }
     if (c == '&' && rest_.starts_with('>')) return;
-    if (c != '|' || rest_.starts_with('|')) is_certain_ = false;
+    if (is_one_of(c, "|&") && rest_.starts_with(c)) {
+      read_and_or();
+    } else if (c == '|') {
+      follows_pipe_ = true;
+    } else {
+      is_certain_ = false;
+    }
     expects_program_ = true;
     expects_file_ = false;
+  }
+
+  void read_and_or() {
+    is_certain_ = false;
+    const bool is_or = take() == '|';
+    const std::size_t start = std::min(rest_.find_first_not_of(" \t\n"), rest_.size());
+    const std::size_t end = std::min(rest_.find_first_of(" \t\n;)", start), rest_.size());
+    if (is_or && is_listed(rest_.substr(start, end - start), " true : ")) {
+      syntax_.ends_with_or_true = rest_.find_first_not_of(" \t\n;)}", end) == rest_.npos;
+    } else if (is_in_pipeline_ && !is_in_condition_) {
+      syntax_.chains_a_pipeline = true;
+    }
+  }
+
+  // `word` starts a command, or ends a compound one, whose status is that of its last pipeline.
+  void note_place(const std::string& word) {
+    if (is_listed(word, " } done esac fi ")) return;
+    is_in_pipeline_ = std::exchange(follows_pipe_, false);
+    if (is_listed(word, " elif if until while ")) is_in_condition_ = true;
+    if (is_listed(word, " do then ")) is_in_condition_ = false;
   }
 
   void read_word() {
@@ -73,6 +99,7 @@ class Reader {
     const bool is_descriptor = !rest_.empty() && is_one_of(rest_.front(), "<>") &&
                                word.find_first_not_of("0123456789") == std::string::npos;
     if (std::exchange(expects_file_, false) || is_descriptor || !expects_program_) return;
+    if (!follows_pipe_ || !is_assignment(start)) note_place(word);
     if (is_assignment(start)) {
       is_plain_ = false;
       if (word.starts_with("PATH")) is_certain_ = false;
@@ -80,6 +107,7 @@ class Reader {
       is_plain_ = is_certain_ = false;
     } else {
       expects_program_ = false;
+      if (is_listed(word, " [[ case ")) is_certain_ = false;  // In a pattern, | is no pipe.
       const std::size_t next = rest_.find_first_not_of(" \t");
       const bool is_function = next != std::string_view::npos && rest_[next] == '(';
       if (is_literal && !is_function) syntax_.programs.push_back({word, is_certain_});
@@ -122,6 +150,9 @@ class Reader {
   bool is_certain_ = true;
   bool expects_program_ = true;
   bool expects_file_ = false;
+  bool follows_pipe_ = false;
+  bool is_in_pipeline_ = false;
+  bool is_in_condition_ = false;
 };
 
 }  // namespace

@@ -19,6 +19,9 @@ struct ShellSyntax {
   // The command's words without their quotes, if it is nothing but words. Otherwise none.
   std::vector<std::string> plain_words;
   bool has_open_quote = false;
+  // As `a | b && c` does. A condition, as in `if a | b && c`, and `a | b || true` do not count.
+  bool chains_a_pipeline = false;
+  bool ends_with_or_true = false;
 };
 
 ShellSyntax read_shell_syntax(std::string_view command);

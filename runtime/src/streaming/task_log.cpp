@@ -7,7 +7,7 @@
 #include <sstream>
 
 #include "settings/value_text.h"
-#include "streaming/executable.h"
+#include "streaming/shell_prologue.h"
 
 namespace splitmr::streaming {
 namespace {
@@ -55,16 +55,21 @@ std::string_view TaskLog::last_message() const {
 
 void TaskLog::take_line(std::string_view line) {
   if (const std::size_t at = line.find(stages_marker); at != std::string_view::npos) {
-    std::istringstream statuses(std::string(line.substr(at + stages_marker.size())));
-    stages_.clear();
-    for (int status = 0; statuses >> status;) stages_.push_back(status);
     if (at > 0) take_line(line.substr(0, at));
+    take_pipeline(line.substr(at + stages_marker.size()));
   } else if (!line.starts_with(prefix_)) {
     show(line);
   } else if (!take_report(line.substr(prefix_.size()))) {
     show(fmt::format("warning: {0} is neither {1}counter:GROUP,NAME,AMOUNT nor {1}status:TEXT",
                      line.substr(0, longest_message / 2), prefix_));
   }
+}
+
+void TaskLog::take_pipeline(std::string_view statuses) {
+  last_pipeline_ = {{}, last_message().starts_with("BrokenPipeError")};
+  std::istringstream numbers{std::string(statuses)};
+  for (int status = 0; numbers >> status;) last_pipeline_.statuses.push_back(status);
+  if (statuses.ends_with(" 0")) hidden_failures_.insert(last_pipeline_);
 }
 
 bool TaskLog::take_report(std::string_view report) {

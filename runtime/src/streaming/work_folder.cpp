@@ -40,6 +40,20 @@ void move_across_devices(const fs::path& from, const fs::path& to) {
                fs::copy_options::overwrite_existing);
 }
 
+// After `mv log log.old`, log.old is our link to the caller's log, which a new log may replace.
+void copy_renamed_files(const fs::path& mirror, const fs::path& folder) {
+  for (const fs::path& link : std::vector<fs::path>(fs::directory_iterator(mirror), {})) {
+    if (!fs::is_symlink(link)) continue;
+    const fs::path original = fs::read_symlink(link);
+    if (original.parent_path() != folder || original.filename() == link.filename()) continue;
+    const fs::path old_name = mirror / original.filename();
+    if (fs::is_symlink(old_name) && fs::read_symlink(old_name) == original) continue;
+    if (!fs::is_regular_file(original)) continue;
+    fs::remove(link);
+    fs::copy_file(original, link);
+  }
+}
+
 }  // namespace
 
 WorkFolder::WorkFolder(ShippedFiles files, std::string temp_dir) : temp_dir_(std::move(temp_dir)) {
@@ -93,6 +107,7 @@ void WorkFolder::close() {
   if (std::exchange(path_, "").empty()) return;
   try {
     for (fs::path folder = caller_, next; folder != next; folder = folder.parent_path()) {
+      copy_renamed_files(mirror_of(folder), folder);
       move_new_files(folder, next);
       next = folder;
     }
