@@ -66,7 +66,8 @@ void print_explanation(const JobPlan& job, bool lists_splits, Printer& out) {
                         has_pipe ? "size unknown" : byte_size(plan.total_bytes())));
   for (const std::string& notice : skipped_notices(plan)) out.print(notice + "\n");
   out.print("\n");
-  print_formula(job, out);
+  const SplitRule rule = split_rule(job);
+  out.print(fmt::format("{}\n  {}\n", rule.formula, rule.verdict));
   if (!plan.files().empty()) {
     out.print("\n");
     print_cuts(job, out);

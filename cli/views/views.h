@@ -6,9 +6,6 @@
 
 namespace splitmr::cli {
 
-// The rule that sized the splits, with its numbers: which setting won, and which had no effect.
-void print_formula(const JobPlan& job, Printer& out);
-
 // Each file's cuts and what decided them. Of many files it shows the largest, and tallies all.
 void print_cuts(const JobPlan& job, Printer& out);
 

@@ -109,6 +109,13 @@ JobPlan plan_job(const JobSpec& spec, bool is_streaming = false,
 // Throws a UsageError that names the setting to blame if there are more than max_maps.
 void check_map_limit(const JobPlan& job);
 
+// Why the splits have the size that they have.
+struct SplitRule {
+  std::string formula;  // with its numbers; under the mapred planner, two lines
+  std::string verdict;  // "the minimum wins; the maximum has no effect"
+};
+SplitRule split_rule(const JobPlan& job);
+
 // One printable line for each reason that files were skipped.
 std::vector<std::string> skipped_notices(const Plan& plan);
 

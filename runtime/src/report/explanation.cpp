@@ -1,13 +1,12 @@
 #include "report/explanation.h"
 
 #include <fmt/format.h>
+#include <splitmr/lines.h>
 #include <splitmr/printable.h>
 
 #include <algorithm>
 #include <ranges>
 #include <span>
-
-#include "report/split_rule.h"
 
 namespace splitmr {
 namespace {
@@ -110,7 +109,9 @@ class Explanation {
     heading("Split",
             fmt::format("{} cut into {}, one for each map", count_of(plan.files().size(), "file"),
                         count_of(result_.maps, "split")));
-    note(split_rule(plan_));
+    const SplitRule rule = split_rule(plan_);
+    for (std::string_view lines = rule.formula; !lines.empty();)
+      note(std::string(take_line(lines)));
     if (std::ranges::any_of(samples_.maps, [](auto& map) { return map.first != map.second.id; })) {
       note("Maps are listed in input order, and numbered longest split first, as in Hadoop.");
     }

@@ -5,8 +5,6 @@
 
 #include <algorithm>
 
-#include "report/split_rule.h"
-
 namespace splitmr {
 namespace {
 
@@ -102,13 +100,15 @@ void Reporter::add_loads(JsonWriter& json, std::string_view name, const std::vec
 
 void Reporter::write(const JobResult& result, const std::stop_token& stop) const {
   const JobPlan& plan = *result.plan;
+  const SplitRule rule = split_rule(plan);
   write_report(command_.report, command_.name, plan, stop, [&](JsonWriter& json) {
     json.number("maps", result.maps)
         .number("seconds", result.seconds)
         .number("shuffle_bytes", result.shuffle_bytes)
         .number("memory", plan.memory)
         .flag("folds", command_.program->traits().folds)
-        .text("rule", split_rule(plan));
+        .text("rule", rule.formula)
+        .text("verdict", rule.verdict);
     add_files(json, plan);
     timeline_->write(json);
     add_loads(json, "map_loads", maps_);

@@ -23,9 +23,10 @@ function splitsSection(report) {
   const scale = largest(report.files.map(({ size }) => size));
   const isRenumbered = report.map_loads.tasks.some((task, split) => task !== split);
   return section("splits", "Files cut into splits",
-    element("p", element("code", report.rule)),
+    ...report.rule.split("\n").map((line) => element("p", element("code", line))),
+    element("p", `Here ${report.verdict}.`),
     element("p.faint", "Each split is the input of one map.",
-      report.rule.startsWith("split size") && " A file's last split may be up to 1.1 times the split size.",
+      report.rule.includes("split size") && " A file's last split may be up to 1.1 times the split size.",
       isRenumbered && " Maps are numbered longest split first, as in Hadoop.",
       report.files.length < report.file_count &&
         ` These are the ${report.files.length} largest of ${countOf(report.file_count, "file")}.`),

@@ -1,12 +1,11 @@
 // Why the splits have the size that they have.
 #include <fmt/core.h>
 #include <splitmr/printable.h>
+#include <splitmr/spec.h>
 
 #include <algorithm>
 
-#include "cli/views/views.h"
-
-namespace splitmr::cli {
+namespace splitmr {
 namespace {
 
 constexpr std::string_view minimum = "the minimum";
@@ -14,7 +13,7 @@ constexpr std::string_view maximum = "the maximum";
 constexpr std::string_view block = "the block size";
 constexpr std::string_view goal = keys::maps;
 
-struct Explanation {
+struct Reasoning {
   std::string rule;
   std::string verdict;
   std::vector<std::string_view> in_effect;
@@ -25,7 +24,7 @@ std::string shown(std::int64_t size) {
   return size < 0 ? "-" + with_commas(-magnitude) : with_commas(magnitude);
 }
 
-Explanation explain_formula(const JobPlan& job) {
+Reasoning explain_formula(const JobPlan& job) {
   const Plan& plan = job.splits;
   const SplitOptions& sizes = plan.options();
   const bool is_mapred = sizes.planner == Planner::mapred;
@@ -66,7 +65,7 @@ Explanation explain_formula(const JobPlan& job) {
   return {rule, "the block size wins", {block}};
 }
 
-Explanation explain(const JobPlan& job) {
+Reasoning explain_sizes(const JobPlan& job) {
   const SplitOptions& sizes = job.splits.options();
   if (sizes.no_split) return {"--no-split: one map for each file", "sizes play no part", {}};
   if (job.format->name() == "nline") {
@@ -78,7 +77,7 @@ Explanation explain(const JobPlan& job) {
   if (job.format->name() != "combine") return explain_formula(job);
   if (sizes.max <= 0 || sizes.max == SplitOptions::no_max) {
     return {"combine: there is no maximum, so all files share one split",
-            "--max-split sets one",
+            "only a maximum would count, and --max-split sets one",
             {maximum}};
   }
   return {fmt::format("combine: chunks of files fill a split until it holds max {} bytes or more",
@@ -89,8 +88,8 @@ Explanation explain(const JobPlan& job) {
 
 }  // namespace
 
-void print_formula(const JobPlan& job, Printer& out) {
-  const auto [rule, verdict, in_effect] = explain(job);
+SplitRule split_rule(const JobPlan& job) {
+  auto [rule, verdict, in_effect] = explain_sizes(job);
   std::vector<std::string_view> idle;
   for (const auto& [name, key] : {std::pair(minimum, keys::min_split),
                                   {maximum, keys::max_split},
@@ -102,12 +101,11 @@ void print_formula(const JobPlan& job, Printer& out) {
       idle.push_back(name);
     }
   }
-  out.print(fmt::format("{}\n  {}", rule, verdict));
   for (std::size_t i = 0; i < idle.size(); ++i) {
-    out.print(i == 0 ? "; " : i + 1 < idle.size() ? ", " : " and ");
-    out.print(idle[i]);
+    verdict.append(i == 0 ? "; " : i + 1 < idle.size() ? ", " : " and ").append(idle[i]);
   }
-  out.print(idle.empty() ? "\n" : idle.size() == 1 ? " has no effect\n" : " have no effect\n");
+  if (!idle.empty()) verdict += idle.size() == 1 ? " has no effect" : " have no effect";
+  return {rule, verdict};
 }
 
-}  // namespace splitmr::cli
+}  // namespace splitmr

@@ -1,0 +1,30 @@
+"""The tutorial's commands print what it shows. SPLITMR_UPDATE_DOCS=1 rewrites their output."""
+
+import os
+import re
+
+from conftest import BUILD, ROOT
+
+TUTORIAL = ROOT / "docs/tutorial.md"
+
+
+def test_each_command_prints_what_the_tutorial_shows(here):
+    environment = {**os.environ, "PATH": f"{BUILD}:{BUILD / 'examples'}:{os.environ['PATH']}"}
+
+    def replay(block):
+        shown = ""
+        for command in re.findall(r"^\$ (.*)$", block[1], re.M):
+            done = here.run("-c", command, program="bash", env=environment)
+            shown += f"$ {command}\n{done.stdout.decode()}{done.err}"
+        return f"```console\n{shown}```"
+
+    real, blocks = re.subn(r"```console\n(.*?)```", replay, TUTORIAL.read_text(), flags=re.S)
+    if os.environ.get("SPLITMR_UPDATE_DOCS"):
+        TUTORIAL.write_text(real)
+    assert blocks >= 7 and real == TUTORIAL.read_text()
+
+
+def test_its_code_is_that_of_the_examples():
+    sources = "".join(path.read_text() for path in (ROOT / "examples").glob("*.cpp"))
+    snippets = re.findall(r"```cpp\n(.*?)```", TUTORIAL.read_text(), re.S)
+    assert snippets and all(snippet in sources for snippet in snippets)
