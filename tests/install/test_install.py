@@ -59,7 +59,12 @@ def check_starters(splitmr):
 
 def test_the_installed_program_counts_words_and_reads_its_conf(prefix):
     defaults = prefix / "share/splitmr/conf/splitmr-default.xml"
-    assert run(prefix / "bin/splitmr", "wordcount", "-conf", defaults, "-", "-", input=TEXT) == COUNTS
+    counts = run(prefix / "bin/splitmr", "wordcount", "-conf", defaults, "-", "-", input=TEXT)
+    assert counts == COUNTS
+
+
+def test_the_installed_spark_launcher_finds_its_package(prefix):
+    assert "splitmr-spark" in run(prefix / "bin/splitmr-spark", "--help")
 
 
 def test_the_package_names_neither_the_checkout_nor_its_first_place(prefix):

@@ -1,4 +1,4 @@
-// Uses splitmr::formats without the runtime, and with it one of the libraries that it stands on.
+// Uses splitmr::formats without the runtime.
 #include <splitmr/printable.h>
 #include <splitmr/words.h>
 
