@@ -1,6 +1,7 @@
 """The launcher from start to end: plan, ship, run, commit."""
 
 import json
+import logging
 import os
 import shutil
 import signal
@@ -76,7 +77,9 @@ def launch(request: Request) -> None:
 
 
 def stop(number: int, _: object) -> None:
-    sys.exit(128 + number)  # On the way out, Spark is stopped and the unfinished output removed.
+    """On the way out, Spark is stopped and the unfinished output removed."""
+    logging.disable()  # pyspark's link to Java would print a stack trace.
+    raise KeyboardInterrupt(number)  # For any other exception, that link waits for the job to end.
 
 
 def main(splitmr: str, words: list[str]) -> int:
@@ -91,6 +94,8 @@ def main(splitmr: str, words: list[str]) -> int:
         if {"--help", "-h", "--version"} & set(request.options()):
             os.execv(request.program, [request.program, *request.subcommand, *request.arguments])
         launch(request)
+    except KeyboardInterrupt as interrupt:
+        return 128 + int(interrupt.args[0] if interrupt.args else signal.SIGINT)
     except BrokenPipeError:  # Whoever read the parts has gone, as `head` does.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except (Failure, OSError) as error:

@@ -2,9 +2,11 @@
 
 import bz2
 import random
+import subprocess
+import time
 
 import pytest
-from conftest import PROBE
+from conftest import BUILD, PROBE
 
 TEXT = b"".join(b"%d,::%03d\xff\r\n" % (n % 7, n) for n in range(200))
 
@@ -47,3 +49,17 @@ def test_bzip2_is_split_and_fails_if_it_is_cut_off(here):
     assert spark == local and figures["maps"] > 1
     here.write("cut.bz2", packed[:-8])
     assert "cut.bz2" in here.spark("wordcount", "cut.bz2", "out", status=1).err
+
+
+def test_a_signal_ends_the_job_and_its_scripts_and_leaves_nothing(here):
+    here.write("in", "a")
+    job = ["streaming", "-input", "in", "-output", "out", "-mapper", "echo $$ >pid; exec sleep 300"]
+    pid = here.write("pid", "")
+    launcher = subprocess.Popen([BUILD / "splitmr-spark", *job], cwd=here.path)
+    while not pid.read_text():
+        assert launcher.poll() is None
+        time.sleep(0.1)
+    launcher.terminate()
+    assert launcher.wait(timeout=60) == 143
+    assert here.names() == ["in", "pid"]
+    subprocess.run(["tail", f"--pid={int(pid.read_text())}", "-f", "/dev/null"], timeout=60)
