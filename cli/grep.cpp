@@ -24,7 +24,9 @@ void grep(const Arguments& arguments, Command& command) {
   add_job_options(line, command);
   command.spec.top = unlimited;
   const std::string regex = parse_job(line, arguments, command, 1).front();
-  command.program = make_program(Grep{Pattern(regex, options)});
+  const Pattern pattern(regex, options);
+  command.spec.own_memory = pattern.memory();
+  command.program = make_program(Grep{pattern});
 }
 
 }  // namespace splitmr::cli

@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "disguise.h"
 #include "read_ahead.h"
 
 namespace splitmr {
@@ -74,7 +75,9 @@ std::unique_ptr<Source> open_stream(const InputFile& input, ReadContext& context
 }  // namespace
 
 ChunkBuffer::ChunkBuffer(const Chunk& chunk, ReadContext& context, Options options)
-    : file_(chunk.file), context_(&context) {
+    : looks_for_disguise_(options.is_text && chunk.is_first),
+      file_(chunk.file),
+      context_(&context) {
   open_file(*file_, context);
   context.buffer.resize(context.buffer_size);
   next_ = filled_ = context.buffer.data();
@@ -103,6 +106,7 @@ bool ChunkBuffer::fill() {
   const std::size_t room = buffer.data() + buffer.size() - filled_;
   const std::size_t count = source_->read({filled_, std::min(room, context_->buffer_size)});
   filled_ += count;
+  if (looks_for_disguise_ && offset_ == 0) context_->disguise = disguise_of(bytes());
   if (const std::uint64_t owned = source_->owned(); owned != unlimited) end_ = end_base_ + owned;
   return count > 0;
 }

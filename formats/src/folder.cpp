@@ -1,6 +1,7 @@
 #include <dirent.h>
 #include <splitmr/error.h>
 #include <splitmr/folder.h>
+#include <splitmr/printable.h>
 #include <sys/stat.h>
 
 #include <cerrno>
@@ -52,6 +53,16 @@ std::vector<std::string> names_in(const std::string& folder) {
     const std::string_view name = entry->d_name;
     if (name != "." && name != "..") names.emplace_back(name);
   }
+}
+
+std::string local_path(const std::string& text) {
+  const std::size_t colon = text.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789");
+  if (colon == 0 || colon == std::string::npos || text.compare(colon, 2, ":/") != 0) return text;
+  if (status_of(text.substr(0, colon + 1))) return text;
+  if (text.starts_with("file:///")) return text.substr(7);
+  if (text.compare(colon, 3, "://") != 0) return text.starts_with("file:") ? text.substr(5) : text;
+  throw UsageError(printable(text) +
+                   " is not on this machine. splitmr reads and writes local paths only.");
 }
 
 std::string join_path(std::string_view folder, std::string_view name) {

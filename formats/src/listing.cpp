@@ -57,7 +57,7 @@ class Lister {
           throw Error(fmt::format("the input {} has an empty item. Remove any stray comma.",
                                   in_quotes(input)));
         }
-        add_item(item);
+        add_item(local_path(item));
       }
     }
     std::ranges::stable_sort(listing_.skipped, {}, &SkippedFile::path);

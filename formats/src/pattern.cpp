@@ -36,10 +36,14 @@ bool may_see_ends_of_text(std::string_view pattern) {
 class Pattern::Compiled : public std::enable_shared_from_this<Compiled> {
  public:
   Compiled(std::string_view pattern, PatternOptions options)
-      : pattern_(pattern),
-        options_(options),
-        clues_(clues_of(Regex(pattern, options, Regex::Scope::record).re2())),
-        needs_single_lines_(may_see_ends_of_text(pattern)) {}
+      : pattern_(pattern), options_(options), needs_single_lines_(may_see_ends_of_text(pattern)) {
+    const Regex first(pattern, options, Regex::Scope::record);
+    clues_ = clues_of(first.re2());
+    // One Regex for each scope, and what compiling and running a large program takes beside.
+    memory_ = 2 * first.re2().options().max_mem() + 40 * first.re2().ProgramSize();
+  }
+
+  std::size_t memory() const { return memory_; }
 
   void find(std::string_view record, const Found& found) const {
     regex(Regex::Scope::record).find(record, found);
@@ -106,10 +110,13 @@ class Pattern::Compiled : public std::enable_shared_from_this<Compiled> {
   PatternOptions options_;
   std::vector<std::string> clues_;
   bool needs_single_lines_;
+  std::size_t memory_ = 0;
 };
 
 Pattern::Pattern(std::string_view regex, PatternOptions options)
     : compiled_(std::make_shared<Compiled>(regex, options)) {}
+
+std::size_t Pattern::memory() const { return compiled_->memory(); }
 
 void Pattern::find(std::string_view record, const Found& found) const {
   compiled_->find(record, found);

@@ -13,8 +13,9 @@ namespace {
 
 std::shared_ptr<const InputFormat> choose_format(const Settings& settings) {
   LineOptions lines{.delimiter = settings.text(keys::delimiter)};
-  if (settings.is_set(keys::max_line_length))
+  if (settings.is_set(keys::max_line_length)) {
     lines.max_length = settings.number(keys::max_line_length);
+  }
   const std::string name = settings.text(keys::input_format);
   if (name == "keyvalue") return keyvalue_format(lines, settings.text(keys::key_value_separator));
   if (name == "nline") return nline_format(lines, settings.number(keys::lines_per_map));
@@ -37,7 +38,14 @@ void tell_of_files(const std::vector<SkippedFile>& files, std::string_view verb,
   }
 }
 
-void add_notices(JobPlan& job) {
+void add_notices(const JobSpec& spec, JobPlan& job) {
+  for (const std::string& input : spec.inputs) {
+    if (input.find("**/") == std::string::npos) continue;
+    job.notices.push_back(fmt::format(
+        "in {}, ** matches one level only, as in Hadoop. For every level, name the folder with "
+        "--recursive and --include.",
+        printable(input)));
+  }
   std::vector<SkippedFile> empty;
   for (const InputFile& file : job.splits.files()) {
     if (file.codec != Codec::none && file.size == 0 && !file.is_pipe) {
@@ -88,7 +96,7 @@ JobPlan plan_job(const JobSpec& spec, bool is_streaming, const ListInputs& list)
   const Settings& settings = spec.settings;
   std::vector<std::string> notices = settings.check(is_streaming);
   if (spec.top && settings.number(keys::reduces) == 0) {
-    throw UsageError("ranking by count needs a reduce. Leave out --reduces 0.");
+    throw UsageError("ranking by count needs a reduce, and there are 0. Give --reduces 1.");
   }
   const auto format = spec.format ? spec.format : choose_format(settings);
   if (spec.maps) refuse_beside_maps(spec, format->name());
@@ -109,7 +117,7 @@ JobPlan plan_job(const JobSpec& spec, bool is_streaming, const ListInputs& list)
       format,
       spec.maps ? Plan(std::move(listing), sizes) : make_plan(std::move(listing), *format, sizes),
       settings, std::move(notices), static_cast<std::uint32_t>(settings.number(keys::reduces))};
-  add_notices(job);
+  add_notices(spec, job);
   if (spec.maps) solve(spec, is_streaming, job);
   if (spec.top) job.reduces = 1;
   return job;
@@ -135,8 +143,7 @@ void check_map_limit(const JobPlan& job) {
                                                             : "-D";
   throw UsageError(
       fmt::format("{}={} ({}) gives {} maps, and a job may have {}. {} it; `splitmr splits "
-                  "--summary` shows the "
-                  "plan.",
+                  "--summary` shows the plan.",
                   key, job.settings.number(key), option, with_commas(plan.maps()),
                   with_commas(max_maps), key == keys::maps ? "Lower" : "Raise"));
 }

@@ -140,7 +140,9 @@ def test_two_runs_are_never_mixed(here):
     three = contents(here)
     assert "--overwrite" in here.run("wordcount", "in", "out", status=1).err
     assert contents(here) == three
+    (here.path / "out").chmod(0o700)
     here.run("wordcount", "--overwrite", "in", "out/")
+    assert (here.path / "out").stat().st_mode & 0o777 == 0o700
     assert here.names("out") == ["_SUCCESS", "part-r-00000"]
 
 
@@ -163,6 +165,7 @@ def test_a_failed_job_leaves_nothing_in_the_way(here):
         ("a.log", "out/.", "own name"),
         ("out", "out", "it holds the input out/part-r-00000"),
         ("link/*", "out", "it holds the input"),
+        ("--include=*.txt out", "out", "it is among the inputs"),
     ],
 )
 def test_overwrite_removes_nothing_but_a_jobs_output(here, inputs, output, cause):
@@ -171,5 +174,5 @@ def test_overwrite_removes_nothing_but_a_jobs_output(here, inputs, output, cause
     reset(here, OLD)
     (here.path / "link").symlink_to("out")
     before = {path: path.is_file() and path.read_bytes() for path in here.path.rglob("*")}
-    assert cause in here.run("wordcount", "--overwrite", inputs, output, status=1).err
+    assert cause in here.run("wordcount", "--overwrite", *inputs.split(), output, status=1).err
     assert before == {path: path.is_file() and path.read_bytes() for path in here.path.rglob("*")}

@@ -178,3 +178,41 @@ def test_unicode_words_are_offered_where_they_would_help(here):
     done = here.run("wordcount", "--words", "unicode", "f", "-")
     assert done.stdout == "café\t3\n".encode() and "--words unicode" not in done.err
     assert "--words unicode" not in here.run("wordcount", "-", "-", input="café".encode()).err
+
+
+@pytest.mark.parametrize(
+    "name, data, told",
+    [
+        ("log.gz.1", gzip.compress(b"a\n"), "looks like gzip"),
+        ("-", bz2.compress(b"a\n"), "standard input was read as text, but looks like bzip2"),
+        ("a.tar.gz", gzip.compress(b"name".ljust(257, b"\0") + b"ustar\0"), "tar archive"),
+        ("notes", "some text".encode("utf-16-le"), "--encoding UTF-16LE"),
+    ],
+    ids=["rotated", "piped", "tar", "unmarked"],
+)
+def test_input_that_is_not_the_text_it_seems_is_pointed_out(here, name, data, told):
+    here.write(name, data)
+    assert here.run("wordcount", "-q", name, "-", input=data).err.count(told) == 1
+
+
+def test_a_file_uri_is_a_path(here):
+    here.write("in", "a\n")
+    here.run("wordcount", f"file://{here.path}/in,file:{here.path}/in", f"file://{here.path}/out")
+    assert here.parts() == [b"a\t2\n"]
+
+
+def test_a_double_star_says_that_it_is_one_level(here):
+    here.write("in/one/a.txt", "a")
+    here.write("in/one/two/b.txt", "b")
+    done = here.run("wordcount", "in/**/*.txt", "-")
+    assert done.stdout == b"a\t1\n" and "--recursive and --include" in done.err
+
+
+def test_a_clusters_keys_count_only_where_hadoop_would_read_them(here):
+    here.write("in", "a" * 10)
+    keys = {"dfs.blocksize": 5, "fs.local.block.size": 1000, "mapred.min.split.size.per.node": 1}
+    body = "".join(f'<property name="{key}" value="{value}"/>' for key, value in keys.items())
+    here.write("site.xml", f"<configuration>{body}</configuration>")
+    assert here.json("splits", "-conf", "site.xml", "in")["maps"] == 2
+    done = here.run("splits", "-conf", "site.xml", "--input-format", "combine", "in", status=2)
+    assert "per.node" in done.err

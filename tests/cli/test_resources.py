@@ -2,6 +2,7 @@
 
 import lzma
 import os
+import random
 import resource
 import subprocess
 
@@ -56,6 +57,25 @@ def test_many_large_records_stay_within_the_budget(here):
     here.write("in", b"".join(lines))
     assert peak_memory(here, "sort", "--memory", "64m", "--threads", 2, "in", "out") <= 96 * MIB
     assert here.parts() == [b"".join(sorted(lines))]
+
+
+@unsanitized
+def test_a_hungry_pattern_stays_within_the_budget(here):
+    here.write("in", random.Random(1).randbytes(60_000).hex("\n", 50))
+    options = ["--memory", "64m", "--threads", 16, "--max-split", "5k"]
+    pattern = r"[\pL\pN]{1,100}[0-3].{12}a"
+    assert peak_memory(here, "grep", *options, "in", "out", pattern) <= 96 * MIB
+
+
+@unsanitized
+def test_too_many_lines_for_nline_are_refused_in_little_memory(here):
+    here.write("in", b"\na\n" * 5_100_000)
+
+    def limit():
+        resource.setrlimit(resource.RLIMIT_DATA, (64 * MIB, 64 * MIB))
+
+    done = here.run("wordcount", "--input-format", "nline", "in", "-", preexec_fn=limit, status=2)
+    assert "linespermap" in done.err
 
 
 @pytest.mark.parametrize("job", ["wordcount", "sort"])

@@ -31,6 +31,8 @@ struct ReadContext {
   std::uint64_t overlong_lines = 0;           // skipped for line.maxlength
   std::atomic<std::uint64_t> bytes_read = 0;  // from files as they are stored, for progress
 
+  std::string_view disguise;  // disguise_of() the start of the latest text file
+
   Pages buffer;
   File file;
   const InputFile* open_file = nullptr;
@@ -72,6 +74,7 @@ class ChunkBuffer {
  private:
   void make_room();
 
+  bool looks_for_disguise_;
   const InputFile* file_;
   ReadContext* context_;
   std::unique_ptr<Source> source_;

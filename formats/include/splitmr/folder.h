@@ -31,6 +31,10 @@ FileStatus status_of(int descriptor, const std::string& name);
 // In no order, and without . and ..
 std::vector<std::string> names_in(const std::string& folder);
 
+// The path that a file: URI names, or `text` itself if it is no URI or exists as written. Throws a
+// UsageError for hdfs:// and its like.
+std::string local_path(const std::string& text);
+
 // "in/a" from "in" or "in/"; "a" from "".
 std::string join_path(std::string_view folder, std::string_view name);
 

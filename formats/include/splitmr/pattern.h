@@ -30,6 +30,9 @@ class Pattern {
   // The same as find() on each line without its LF, CR or CRLF, but much faster.
   void find_in_lines(std::string_view lines, const Found& found) const;
 
+  // The most that one thread's searching takes.
+  std::size_t memory() const;
+
  private:
   class Compiled;
   std::shared_ptr<const Compiled> compiled_;

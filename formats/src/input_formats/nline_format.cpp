@@ -1,6 +1,7 @@
 // Hadoop's NLineInputFormat: a fixed number of lines to each map. Its planner must read the files.
 #include <fmt/core.h>
 #include <splitmr/error.h>
+#include <splitmr/lines.h>
 #include <splitmr/printable.h>
 
 #include "input_formats/text_format.h"
@@ -19,10 +20,20 @@ class NLineFormat : public TextFormat {
   bool can_split(const InputFile& file) const override { return file.is_plain(); }
 
   void add_splits(Plan& plan) const override {
+    const auto is_cut = [&](const InputFile& file) {
+      return can_split(file) && !plan.options().no_split;
+    };
     ReadContext context;
+    // Counting first refuses a plan that is too large before it fills the memory.
+    if (plan.total_bytes() / per_map_ + plan.files().size() > max_maps) {
+      std::uint64_t maps = 0;
+      for (const InputFile& file : plan.files()) {
+        if (is_cut(file)) for_each_split(file, context, [&](const Chunk&) { check(++maps); });
+      }
+    }
     for (const InputFile& file : plan.files()) {
-      if (can_split(file) && !plan.options().no_split) {
-        add_groups_of_lines(plan, file, context);
+      if (is_cut(file)) {
+        for_each_split(file, context, [&](const Chunk& chunk) { plan.add(chunk); });
       } else {
         plan.add({&file, 0, file.size});
       }
@@ -31,24 +42,33 @@ class NLineFormat : public TextFormat {
 
  private:
   // A line belongs to the split that holds the byte before it, so each split starts one byte early.
-  void add_groups_of_lines(Plan& plan, const InputFile& file, ReadContext& context) const {
-    const LineOptions every_line;
-    LineReader reader({&file, 0, file.size}, context, every_line);
-    for (std::uint64_t begin = 0; begin < file.size;) {
-      Record line;
-      std::uint64_t lines = 0;
-      while (lines < per_map_ && reader.next(line)) ++lines;
-      const std::uint64_t end = lines < per_map_ ? file.size : std::min(reader.offset(), file.size);
+  template <class Visit>
+  void for_each_split(const InputFile& file, ReadContext& context, const Visit& visit) const {
+    ChunkBuffer text({&file, 0, file.size}, context);
+    for (std::uint64_t begin = 0; begin < file.size; begin = text.offset()) {
+      for (std::uint64_t lines = 0; lines < per_map_ && text.offset() < file.size; ++lines)
+        skip_line(text);
       const std::uint64_t start = begin == 0 ? 0 : begin - 1;
-      plan.add({&file, start, end - 1 - start, begin == 0});
-      begin = end;
-      if (plan.maps() > max_maps) {
-        throw UsageError(
-            fmt::format("{} per map gives more than {} maps, the most that a job may have. Raise "
-                        "mapreduce.input.lineinputformat.linespermap.",
-                        count_of(per_map_, "line"), with_commas(max_maps)));
-      }
+      visit(Chunk{&file, start, std::min(text.offset(), file.size) - 1 - start, begin == 0});
     }
+  }
+
+  static void skip_line(ChunkBuffer& text) {
+    std::size_t end = 0;
+    while ((end = find_line_end(text.bytes())) == std::string_view::npos) {
+      text.consume(text.bytes().size());
+      if (!text.fill()) return;
+    }
+    text.consume(end);
+    text.consume(text.fill_to(2) && text.bytes().starts_with("\r\n") ? 2 : 1);
+  }
+
+  void check(std::uint64_t maps) const {
+    if (maps <= max_maps) return;
+    throw UsageError(
+        fmt::format("{} per map gives more than {} maps, the most that a job may have. Raise "
+                    "mapreduce.input.lineinputformat.linespermap.",
+                    count_of(per_map_, "line"), with_commas(max_maps)));
   }
 
   std::uint64_t per_map_;

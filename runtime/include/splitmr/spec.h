@@ -52,8 +52,9 @@ struct JobSpec {
   // If set, plan_job() works out the settings that give this many maps, or the nearest count.
   std::optional<std::uint64_t> maps;
 
-  unsigned threads = 0;      // 0: the cores allowed
-  std::uint64_t memory = 0;  // 0: a quarter of the memory allowed
+  unsigned threads = 0;          // 0: the cores allowed
+  std::uint64_t memory = 0;      // 0: a quarter of the memory allowed
+  std::uint64_t own_memory = 0;  // what the job's own code needs on each thread, out of `memory`
   std::string temp_dir;
   bool classic = false;
   bool overwrite = false;

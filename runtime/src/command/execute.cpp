@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include <splitmr/command.h>
 #include <splitmr/console.h>
+#include <splitmr/folder.h>
 #include <splitmr/printable.h>
 #include <splitmr/stop_on_signal.h>
 
@@ -55,6 +56,7 @@ void hold_standard_descriptors() {
 }  // namespace
 
 void execute(Command& command) {
+  command.spec.output = local_path(command.spec.output);
   if (command.json && command.spec.output == "-") {
     throw UsageError(
         "--json and OUTPUT - would both use standard output. Name a folder as OUTPUT.");

@@ -17,13 +17,16 @@ constexpr std::uint64_t small_buffers = 512 * KiB;  // for reading, spilling and
 constexpr std::uint64_t best_fold_table = 96 * MiB;
 constexpr std::uint64_t best_sort_buffer = 96 * MiB;
 
-std::uint64_t plan_memory(const Plan& plan) {
-  std::uint64_t bytes = 0;
+// The program is allowed 32 MiB beyond the budget, and its code needs half of that at most.
+constexpr std::uint64_t allowance = 16 * MiB;
+
+std::uint64_t plan_memory(const JobPlan& job) {
+  const Plan& plan = job.splits;
+  std::uint64_t bytes = 256 * job.reduces;
   for (const InputFile& file : plan.files()) bytes += 2 * sizeof file + file.path.size();
   for (const SkippedFile& file : plan.skipped()) bytes += 2 * sizeof file + file.path.size() + 64;
   for (const Plan::Series& series : plan.series()) bytes += 96 + 96 * series.chunk_count;
-  // The program itself is allowed 32 MiB beyond the budget, and a modest plan fits in that.
-  return bytes - std::min(bytes, 12 * MiB);
+  return bytes;
 }
 
 std::uint64_t codec_memory(const JobPlan& plan) {
@@ -63,26 +66,35 @@ void apply(const Tuning& tuning, Budget& budget) {
 Budget make_budget(const JobSpec& spec, const JobPlan& plan, const Program::Traits& traits,
                    const Machine& machine) {
   Budget budget{.memory = spec.memory != 0 ? spec.memory : machine.memory / 4};
-  const std::uint64_t for_plan = plan_memory(plan.splits);
+  const std::uint64_t for_plan = plan_memory(plan);
   const std::uint64_t for_codec = codec_memory(plan);
-  const std::uint64_t least = for_plan + for_codec + least_per_thread;
-  if (budget.memory < least) {
+  const auto set_aside = [&](std::uint64_t threads) {
+    return std::max(for_plan + threads * spec.own_memory, allowance) - allowance +
+           threads * for_codec;
+  };
+  if (const std::uint64_t least = set_aside(1) + least_per_thread; budget.memory < least) {
+    const char* cause = least <= least_per_thread + MiB ? "this job"
+                        : for_codec >= set_aside(1) / 2 ? "this job's compression"
+                        : for_plan >= spec.own_memory   ? "so many files, splits and reduces"
+                                                        : "this job's own data";
     throw UsageError(
-        fmt::format("{} of memory is too little for this job. Give it at least --memory {}m.",
-                    byte_size(budget.memory), (least + MiB - 1) / MiB));
+        fmt::format("{} of memory is too little for {}. Give it at least --memory {}m.",
+                    byte_size(budget.memory), cause, (least + MiB - 1) / MiB));
   }
-  budget.threads = std::min<std::uint64_t>(
-      {spec.threads != 0 ? spec.threads : machine.cores, threads_for_descriptors(traits, machine),
-       (budget.memory - for_plan) / (for_codec + least_per_thread)});
+  budget.threads = std::min(spec.threads != 0 ? spec.threads : machine.cores,
+                            threads_for_descriptors(traits, machine));
+  while (set_aside(budget.threads) + budget.threads * least_per_thread > budget.memory)
+    --budget.threads;
 
-  const std::uint64_t free = budget.memory - for_plan - budget.threads * for_codec;
+  const std::uint64_t free = budget.memory - set_aside(budget.threads);
   const std::uint64_t share = free / budget.threads;
   budget.max_record = largest_record(share);
   budget.read_buffer = 128 * KiB;
 
   const std::uint64_t working = share / 8 * 5 - small_buffers;
-  if (traits.folds || traits.combines)
+  if (traits.folds || traits.combines) {
     budget.fold_table = std::min(working / 16 * 9, best_fold_table);
+  }
   budget.sort_buffer = std::min(working - budget.fold_table, best_sort_buffer);
   budget.merge_buffers = std::min(working / 2, 32 * MiB);
   budget.output_buffer = std::min(working / 2, 32 * MiB);
@@ -97,7 +109,8 @@ Budget make_budget(const JobSpec& spec, const JobPlan& plan, const Program::Trai
   budget.slice_bytes = 2 * MiB;
   budget.range_bytes = std::min(budget.output_buffer / 2, 4 * MiB);
   budget.index_stride = 16 * KiB;
-  budget.fan_in = 512;
+  // Each reduce searches every run for its share, so many reduces want few runs.
+  budget.fan_in = std::clamp<std::uint64_t>(budget.merge_buffers / 32 / (plan.reduces + 1), 2, 512);
   apply(spec.tuning, budget);
   return budget;
 }

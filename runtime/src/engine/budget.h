@@ -1,7 +1,7 @@
 // How --memory is divided. Every buffer has a fixed share, so no thread ever waits for memory: one
 // that runs out spills what it has.
 //
-//   first      the plan, and each thread's decompressor and compressor
+//   first      the plan; and each thread's decompressor, compressor and JobSpec::own_memory
 //   1/4        room for large records
 //   up to 5/8  the threads: fold tables and sort buffers, later merge and output buffers
 //   the rest   sealed runs and their indexes, up to half of all

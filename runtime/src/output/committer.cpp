@@ -76,6 +76,10 @@ Committer::Committer(const JobSpec& spec, const Plan& plan, const std::stop_toke
     if (!open_folder(output_).is_open() && errno != ENOENT) throw_system_error("create", output_);
     remove_stale_staging(parent_);
     make_staging();
+    // An output that its owner made private stays so.
+    if (struct stat old{}; stat(output_.c_str(), &old) == 0) {
+      fchmod(lock_.descriptor(), (old.st_mode & 07777) | S_IRWXU);
+    }
   } catch (...) {
     abandon();
     throw;

@@ -40,7 +40,7 @@ bool is_to_be_replaced(const std::string& output, bool overwrite, const Plan& pl
                             is_folder
                                 ? "Name a new folder as OUTPUT, or add --overwrite to replace "
                                   "an earlier job's output."
-                                : "The last path is OUTPUT: name a new folder, or - to print."));
+                                : "It was taken as OUTPUT: name a new folder, or - to print."));
   }
   if (!is_folder) refuse(output, "it is a file or a link, and not a job's output");
   const std::string_view own_name = std::string_view(output).substr(output.rfind('/') + 1);
@@ -62,6 +62,13 @@ bool is_to_be_replaced(const std::string& output, bool overwrite, const Plan& pl
   for (const InputFile& input : plan.files()) {
     if (files.contains({input.device, input.inode})) {
       refuse(output, fmt::format("it holds the input {}", printable(input.path)));
+    }
+  }
+  for (const SkippedFile& skipped : plan.skipped()) {
+    if (is_output_name(skipped.path.substr(skipped.path.rfind('/') + 1))) {
+      const std::optional<FileStatus> file = status_of(skipped.path);
+      if (file && files.contains({file->device, file->inode}))
+        refuse(output, "it is among the inputs");
     }
   }
   return true;

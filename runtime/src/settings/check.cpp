@@ -60,6 +60,10 @@ std::vector<std::string> Settings::check(bool is_streaming) const {
 void Settings::check_value(std::string_view key, bool is_streaming) const {
   // Clusters name Snappy here and leave compression off.
   if (key == keys::compress_codec && !flag(keys::compress)) return;
+  // Only the combine format would read the minimums per node and per rack.
+  if (key.starts_with(keys::min_split) && key != keys::min_split &&
+      text(keys::input_format) != "combine")
+    return;
 
   const Setting& setting = *find_setting(key);
   const Value value = *in_force(key);

@@ -56,6 +56,12 @@ void Settings::load(const std::string& path) {
   for (Property& property : configuration.properties) {
     const std::string key(todays_spelling(property.name));
     Value value{std::move(property.value), std::move(property.name), property.file};
+    // On a cluster these are two keys, and it is HDFS's that sizes the splits.
+    const auto earlier = from_files_.find(key);
+    if (value.spelling == "fs.local.block.size" && earlier != from_files_.end() &&
+        earlier->second.spelling != value.spelling) {
+      continue;
+    }
     const auto lock = final_in_.find(key);
     if (lock == final_in_.end()) {
       if (property.is_final) final_in_[key] = property.file;

@@ -74,7 +74,7 @@ std::vector<Setting> make_table() {
   constexpr std::string_view no_types = "Streaming keys and values are lines of text.";
   constexpr std::string_view no_loss =
       "A job reads every record or fails; skip bad records in the job's own code.";
-  constexpr std::string_view no_nodes = "One machine has no nodes or racks; use --max-split.";
+  constexpr std::string_view no_nodes = "Under combine, one machine has no nodes or racks; use --max-split.";
   constexpr std::string_view no_fields = "Select fields with cut or awk as a Streaming command.";
   constexpr std::string_view fixed_output =
       "The output is always _SUCCESS and one numbered part, as text, for each task.";
