@@ -55,10 +55,29 @@ class Tally final : public Observer {
 };
 
 double map_skew(const Plan& plan) {
-  if (plan.total_bytes() == 0) return 1;
+  // Not the files' total: the nline format leaves each file's last byte out of its splits.
+  double total = 0;
+  for (const Plan::Series& series : plan.series()) total += series.count * series.split_length;
+  if (total == 0) return 1;
   const double longest =
       std::ranges::max(plan.series(), {}, &Plan::Series::split_length).split_length;
-  return longest * plan.maps() / plan.total_bytes();
+  return longest * plan.maps() / total;
+}
+
+bool uses_split_size(const JobPlan& plan) {
+  const std::string_view format = plan.format->name();
+  return !plan.splits.options().no_split && format != "nline" && format != "combine";
+}
+
+bool have_same_splits(const Plan& a, const Plan& b) {
+  const auto is_same = [](const Chunk& x, const Chunk& y) {
+    return x.start == y.start && x.length == y.length && x.file->path == y.file->path;
+  };
+  if (a.maps() != b.maps()) return false;
+  for (std::uint64_t i = 0; i < a.maps(); ++i) {
+    if (!std::ranges::equal(a.split(i).chunks, b.split(i).chunks, is_same)) return false;
+  }
+  return true;
 }
 
 // A fault in the last combination is not to cost the time of all the others.
@@ -112,10 +131,12 @@ SweepResults run_all(SweepRequest& request, const Command& common) {
     const Plan& plan = result.plan->splits;
     results.runs.push_back({options, result.maps, plan.split_size(), result.seconds,
                             result.shuffle_bytes, map_skew(plan), tally.reduce_skew()});
+    results.runs.back().uses_split_size = uses_split_size(*result.plan);
     if (results.runs.size() == 1) {
       first = std::move(result);
     } else {
       results.runs.back().difference = first_difference(first.parts, result.parts);
+      results.runs.back().has_first_splits = have_same_splits(first.plan->splits, plan);
       scratch.remove(name);
     }
   }

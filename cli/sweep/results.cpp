@@ -34,10 +34,10 @@ std::string figures(const std::vector<SweepRun>& runs) {
       {"", "split size", "maps", "seconds", "shuffle bytes", "map skew", "reduce skew", "output"}};
   for (const SweepRun& run : runs) {
     const char* const output = rows.size() == 1 ? "first" : run.difference ? "differs" : "same";
-    rows.push_back({run.options, with_commas(run.split_size), with_commas(run.maps),
-                    fmt::format("{:.3f}", run.seconds), with_commas(run.shuffle_bytes),
-                    fmt::format("{:.2f}", run.map_skew), fmt::format("{:.2f}", run.reduce_skew),
-                    output});
+    rows.push_back({run.options, run.uses_split_size ? with_commas(run.split_size) : "-",
+                    with_commas(run.maps), fmt::format("{:.3f}", run.seconds),
+                    with_commas(run.shuffle_bytes), fmt::format("{:.2f}", run.map_skew),
+                    fmt::format("{:.2f}", run.reduce_skew), output});
   }
   return table(rows, true);
 }
@@ -80,8 +80,23 @@ const SweepRun* SweepResults::first_to_differ() const {
   return run != runs.end() ? &*run : nullptr;
 }
 
+std::string SweepResults::lesson() const {
+  const auto differs_by_itself = [](const SweepRun& run) {
+    return run.difference && run.has_first_splits;
+  };
+  if (std::ranges::any_of(runs, differs_by_itself)) {
+    return "the same splits gave different results, so this job depends on something else, such "
+           "as chance, the time or a setting";
+  }
+  if (first_to_differ() != nullptr) return "this job's result depends on its splits";
+  if (runs.size() < 2 || !std::ranges::all_of(runs, &SweepRun::has_first_splits)) return "";
+  return "every run had the same splits, so the settings changed nothing. `splitmr splits` says "
+         "why";
+}
+
 std::string SweepResults::text() const {
   const SweepRun* other = first_to_differ();
+  const std::string why = lesson();
   return fmt::format(
       "{}\n{}\nSkew is the largest task over the mean: in bytes for maps, in records for reduces.\n"
       "{}\n\n{}",
@@ -90,9 +105,9 @@ std::string SweepResults::text() const {
                    "--helping lifts that."
                  : "Run with --helping: threads share tasks, which hides what a setting costs on "
                    "Hadoop.",
-      other == nullptr ? "The outputs agree.\n"
-                       : "The outputs disagree: this job's result depends on its splits.\n" +
-                             difference_text(runs.front(), *other));
+      other == nullptr
+          ? "The outputs agree" + (why.empty() ? "" : ", but " + why) + ".\n"
+          : "The outputs disagree: " + why + ".\n" + difference_text(runs.front(), *other));
 }
 
 void SweepResults::add_members(JsonWriter& json) const {
@@ -102,6 +117,7 @@ void SweepResults::add_members(JsonWriter& json) const {
         .text("options", run.options)
         .number("maps", run.maps)
         .number("split_size", run.split_size)
+        .flag("uses_split_size", run.uses_split_size)
         .number("seconds", run.seconds)
         .number("shuffle_bytes", run.shuffle_bytes)
         .number("map_skew", run.map_skew)
@@ -110,7 +126,7 @@ void SweepResults::add_members(JsonWriter& json) const {
         .end();
   }
   const SweepRun* other = first_to_differ();
-  json.end().flag("outputs_agree", other == nullptr);
+  json.end().flag("outputs_agree", other == nullptr).text("lesson", lesson());
   if (other == nullptr) return;
   json.object("difference")
       .number("run", other - runs.data())

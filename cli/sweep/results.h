@@ -19,6 +19,8 @@ struct SweepRun {
   double reduce_skew = 1;  // the busiest reduce's records over the mean
   // From the first run's output.
   std::optional<Difference> difference;
+  bool uses_split_size = true;   // The nline and combine formats and --no-split do not.
+  bool has_first_splits = true;  // It cut the input exactly as the first run did.
 };
 
 struct SweepResults {
@@ -28,8 +30,11 @@ struct SweepResults {
   // Null if the outputs agree.
   const SweepRun* first_to_differ() const;
 
+  // What the comparison shows, where that is more than "they agree". Otherwise empty.
+  std::string lesson() const;
+
   std::string text() const;
-  // Adds "runs", "outputs_agree" and perhaps "difference".
+  // Adds "runs", "outputs_agree", "lesson" and perhaps "difference".
   void add_members(JsonWriter& json) const;
 };
 

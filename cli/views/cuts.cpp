@@ -46,12 +46,17 @@ std::vector<FileCuts> cuts_by_file(const Plan& plan) {
   return all;
 }
 
-// "1.033 splits". Only an exact multiple is shown as a whole number.
+// "1.033 splits". Only an exact multiple is shown as a whole number, and a size just past the slop
+// gets the digits that tell it from 1.100.
 std::string in_splits(std::uint64_t bytes, std::uint64_t size) {
   if (bytes % size == 0) return count_of(bytes / size, "split");
   const double fraction = static_cast<double>(bytes % size) / static_cast<double>(size);
-  return fmt::format("{}.{:03.0f} splits", with_commas(bytes / size),
-                     std::clamp(1000 * fraction, 1.0, 999.0));
+  int digits = 3;
+  double scale = 1000;
+  for (; digits < 15 && fraction > 0.1 && fraction * scale <= scale / 10 + 0.5; ++digits)
+    scale *= 10;
+  return fmt::format("{}.{:0{}.0f} splits", with_commas(bytes / size),
+                     std::clamp(scale * fraction, 1.0, scale - 1), digits);
 }
 
 Story story_of(const FileCuts& cuts, const JobPlan& job) {

@@ -59,7 +59,9 @@ std::uint64_t parse_length(std::string_view columns) {
   }
   std::int64_t size = 0;
   const auto [end, error] = std::from_chars(word.begin(), word.end(), size);
-  if (error != std::errc() || end != word.end() || size < 0) {
+  // A number straight after the permissions is the count of replicas.
+  const bool is_first = columns.find_first_of(blanks) > columns.find_last_not_of(blanks);
+  if (error != std::errc() || end != word.end() || size < 0 || is_first) {
     throw Error("has no size in bytes before its date. Give the output of `hdfs dfs -ls` as it is");
   }
   return size;

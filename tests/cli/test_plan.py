@@ -128,13 +128,19 @@ def test_a_listing_is_read_however_it_was_saved(here, encoding, ending):
     (entry("/d/b", "1.5K"), "without -h"),
     (entry("/d/b", -1), "no size"),
     (entry("/d/b", 2**63), "no size"),
+    ("-rw-r--r--   3 2024-05-01 09:30 /d/b", "no size"),
     ("\x1b[2J" + "x" * 100000, "is not as"),
-], ids=range(7))
+], ids=range(8))
 def test_a_malformed_listing_names_its_line(here, line, words):
     here.write("ls", "Found 2 items\n" + entry("/d/a") + "\n" + line)
     message = here.run("splits", "--listing", "ls", status=1).err
     assert "line 4 of ls" in message and words in message
     assert "\x1b" not in message and len(message) < 400
+
+
+def test_a_file_just_past_the_slop_is_not_rounded_onto_it(here):
+    text = explain(here, "--size 110001 --max-split 100000")
+    assert "1.10001 splits, past the 1.1 slop: 2 maps" in text
 
 
 @pytest.mark.parametrize("options", [

@@ -108,13 +108,32 @@ def test_a_streaming_job_that_does_not_depend_on_its_splits_agrees(lab):
 def test_a_job_that_depends_on_its_splits_shows_the_first_difference(lab, more):
     job = ("sweep", "--max-split", "2000,3000,850", *streaming("-mapper", "tail -n +2"), *more)
     text = lab.run(*job, status=1).stdout.decode()
-    assert "The outputs disagree" in text and "at line 51 " in text
+    assert "result depends on its splits" in text and "at line 51 " in text
     assert '--max-split 2000  "line 051 of text\\t"' in text
     assert '--max-split 850   "line 052 of text\\t"' in text
     result = lab.json(*job, status=1)
     assert result["outputs_agree"] is False
     assert column(result, "agrees") == [True, True, False]
     assert (result["difference"]["run"], result["difference"]["line"]) == (2, 51)
+
+
+def test_a_job_that_differs_on_the_same_splits_is_not_said_to_depend_on_them(lab):
+    lab.write("map", f"#!/bin/sh\necho x >> {lab.path}/runs\nwc -l < {lab.path}/runs\n", 0o755)
+    done = lab.run("sweep", "--max-split", "2000,3000", *streaming("-mapper", "./map"), status=1)
+    assert b"The outputs disagree: the same splits gave different results" in done.stdout
+
+
+@pytest.mark.parametrize("more", [("--no-split",), ("--input-format", "nline"),
+                                  ("--input-format", "combine")])
+def test_settings_that_change_no_split_are_not_taken_for_proof(lab, more):
+    text = lab.run("sweep", "--block-size", "100,200", "sort", "in", *more).stdout.decode()
+    assert "The outputs agree, but every run had the same splits" in text
+    assert text.splitlines()[1].split()[:3] == ["--block-size", "100", "-"]
+
+
+def test_one_map_of_the_nline_format_has_no_skew(lab):
+    result = lab.json("sweep", "--maps", "1", "--input-format", "nline", "sort", "in")
+    assert column(result, "map_skew") == [1]
 
 
 def test_an_output_that_ends_early_differs(lab):

@@ -42,7 +42,9 @@ function stretchBlock(report, span, phase, kind, { start, end, first, last, byte
   const name = isOneTask ? `${phase} ${first}`
     : pieces === 1 ? phase
     : `${withCommas(pieces)} ${isTask && !report.classic ? `pieces of ${phase}s` : `${phase}s`}`;
-  return withDetail(block(kind, start - span.start, end - start, span.length, isOneTask && name),
+  // In a solid band, one task's name would pass for the whole band's.
+  const label = isOneTask && kind.endsWith(".cut") && name;
+  return withDetail(block(kind, start - span.start, end - start, span.length, label),
     `${name}: ${duration(end - start)}, from ${duration(start)}${bytes ? `, ${byteSize(bytes)}` : ""}`);
 }
 
@@ -77,7 +79,7 @@ function timelineSection(report) {
     element("p.legend", Object.entries(phases).filter(([phase]) => piecesOf(report, phase) > 0)
       .map(([phase, meaning]) => element(`span.${phase}`, meaning))),
     element("div.rows", threads, row("", element("div.axis", ticks))),
-    element("p.faint", "No reduce starts until every map has ended.",
+    element("p.faint", report.reduces > 0 && "No reduce starts until every map has ended.",
       commit && ` Committing the output then took ${duration(commit.end - commit.start)}.`,
       isShared && " Threads shared the pieces of large tasks, so a task can appear many times; " +
         "--classic gives each task one thread, as Hadoop does.",

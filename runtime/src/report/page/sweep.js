@@ -1,12 +1,13 @@
 // The report of a sweep: one job at several split settings.
 
-function verdictSection({ runs, outputs_agree: agree, difference }) {
+function verdictSection({ runs, outputs_agree: agree, difference, lesson }) {
   if (agree) {
     return section("verdict", "The outputs agree",
-      element("p", runs.length === 1 ? "There was only one run." : "Every run wrote the same lines."));
+      element("p", runs.length === 1 ? "There was only one run." : "Every run wrote the same lines."),
+      lesson !== "" && element("p.warning", `But ${lesson}.`));
   }
   return section("verdict", "The outputs disagree",
-    element("p.warning", "This job's result depends on how its input is split."),
+    element("p.warning", `${lesson[0].toUpperCase()}${lesson.slice(1)}.`),
     element("pre", difference.text));
 }
 
@@ -41,8 +42,8 @@ function sweepPage(report) {
     section("runs", "Runs", table("table",
       { Options: ".whole", "Split size": ".figure", Maps: ".figure", Time: ".figure", Shuffle: ".figure", Output: ".whole" },
       runs.map((run, i) => [
-        element("code", run.options), withCommas(run.split_size), withCommas(run.maps), duration(run.seconds),
-        byteSize(run.shuffle_bytes), i === 0 ? "first" : run.agrees ? "same" : "differs",
+        element("code", run.options), run.uses_split_size ? withCommas(run.split_size) : "-", withCommas(run.maps),
+        duration(run.seconds), byteSize(run.shuffle_bytes), i === 0 ? "first" : run.agrees ? "same" : "differs",
       ]))),
     settingsSection(report, "Those of the first run."),
   ].filter(Boolean);
