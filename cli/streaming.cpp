@@ -1,5 +1,6 @@
 // splitmr streaming: the command line of `hadoop jar hadoop-streaming.jar`.
 #include <fmt/core.h>
+#include <splitmr/folder.h>
 #include <splitmr/printable.h>
 #include <splitmr/setting_table.h>
 #include <splitmr/streaming.h>
@@ -49,7 +50,7 @@ Arguments one_value_to_an_option(const Arguments& arguments) {
 }
 
 void ship(StreamingJob& job, std::string path, std::string name = "") {
-  if (path.starts_with("file:/")) path.erase(0, path.starts_with("file:///") ? 7 : 5);
+  path = local_path(path);
   if (name.empty()) {
     name = path.substr(0, path.find_last_not_of('/') + 1);
     name.erase(0, name.rfind('/') + 1);

@@ -1,6 +1,7 @@
 #include <splitmr/pages.h>
 #include <sys/mman.h>
 
+#include <cstdint>
 #include <new>
 #include <utility>
 
@@ -31,6 +32,11 @@ Pages& Pages::operator=(Pages&& other) noexcept {
 
 Pages::~Pages() {
   if (data_ != nullptr) munmap(data_, size_);
+}
+
+void Pages::discard_before(std::size_t end) const {
+  const std::size_t past_boundary = reinterpret_cast<std::uintptr_t>(data_ + end) % huge_page;
+  if (end > past_boundary) madvise(data_, end - past_boundary, MADV_DONTNEED);
 }
 
 void Pages::resize(std::size_t size) {

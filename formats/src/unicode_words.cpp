@@ -7,6 +7,8 @@
 #include <unicode/normalizer2.h>
 #include <unicode/uchar.h>
 
+#include <algorithm>
+#include <array>
 #include <memory>
 #include <string>
 #include <utility>
@@ -153,6 +155,19 @@ void unicode_words(std::string_view text, const Found& found) {
 }
 
 bool has_unicode_marks(std::string_view word) {
+  // Accented Latin, Greek, most Cyrillic and Han lie in ranges that have neither, and their first
+  // bytes tell so. Asking ICU about each letter took an eighth of a word count of Cyrillic.
+  static constexpr auto may_start_one = [] {
+    std::array<bool, 256> table{};
+    for (int byte = 0xC2; byte < 256; ++byte) {
+      table[byte] = !(byte >= 0xC3 && byte <= 0xCB) && !(byte >= 0xCE && byte <= 0xD1) &&
+                    !(byte >= 0xE4 && byte <= 0xE9);
+    }
+    return table;
+  }();
+  word.remove_prefix(skip_ascii(word, 0));
+  if (std::ranges::none_of(word, [](char c) { return may_start_one[c & 0xFF]; })) return false;
+
   for (size_t at = 0; (at = skip_ascii(word, at)) < word.size();) {
     const UChar32 c = read_character(word, at);
     if (is_no_break_space(c) || (U_GET_GC_MASK(c) & U_GC_M_MASK) != 0) return true;

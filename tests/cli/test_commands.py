@@ -156,5 +156,6 @@ def test_results_cannot_drive_a_terminal(here):
 
 def test_a_full_standard_output_is_an_error(here):
     for command in ("sort - -", "records -"):
-        done = here.run("-c", f'"$0" {command} > /dev/full', SPLITMR, program="sh", input=b"a", status=1)
+        script = f'"$0" {command} > /dev/full'
+        done = here.run("-c", script, SPLITMR, program="sh", input=b"a", status=1)
         assert "No space left" in done.err

@@ -53,7 +53,9 @@ def test_the_maximum_size_counts_only_under_the_newer_planner(here):
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le", "utf-16-be", "utf-32-le"])
-@pytest.mark.parametrize("suffix, pack", [("", bytes), (".gz", gzip.compress), (".bz2", bz2.compress)])
+@pytest.mark.parametrize(
+    "suffix, pack", [("", bytes), (".gz", gzip.compress), (".bz2", bz2.compress)]
+)
 def test_a_byte_order_mark_selects_the_decoder(here, encoding, suffix, pack):
     data = pack("\ufeffcat é\r\ncat\r\n".encode(encoding))
     here.write("f" + suffix, data)
@@ -138,7 +140,7 @@ def test_a_sub_folder_is_refused_with_both_remedies_and_both_work(here):
     here.write("in/old/b.log", "b")
     here.write("in/old/c.txt", "c")
     message = here.run("wordcount", "in", "-", status=1).err
-    assert "in/old is a folder" in message and "--recursive" in message and "--exclude old" in message
+    assert all(part in message for part in ("in/old is a folder", "--recursive", "--exclude old"))
     assert count(here, "--exclude", "old", "in") == b"a\t1\n"
     assert count(here, "-r", "--include", "*.log", "in") == b"a\t1\nb\t1\n"
 

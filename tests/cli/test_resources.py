@@ -87,7 +87,8 @@ def test_a_record_too_large_fails_with_its_place_and_the_remedy(here, job):
 
 
 def test_the_least_budget_that_a_refusal_names_is_enough(here):
-    here.write("in.xz", lzma.compress(b"a\n", filters=[{"id": lzma.FILTER_LZMA2, "dict_size": 32 * MIB}]))
+    large_dictionary = [{"id": lzma.FILTER_LZMA2, "dict_size": 32 * MIB}]
+    here.write("in.xz", lzma.compress(b"a\n", filters=large_dictionary))
     message = here.run("wordcount", "--memory", "16m", "in.xz", "-", status=2).err
     least = message.split("--memory ")[1].rstrip(".\n")
     assert here.run("wordcount", "--memory", least, "in.xz", "-").stdout == b"a\t1\n"
@@ -107,6 +108,7 @@ def test_64_descriptors_are_enough(here, reduces):
 
 
 def test_the_default_threads_obey_cpu_affinity(here):
-    one_core = [min(os.sched_getaffinity(0))]
-    report = here.json("wordcount", "-", "out", preexec_fn=lambda: os.sched_setaffinity(0, one_core))
-    assert report["threads"] == 1
+    def use_one_core():
+        os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])
+
+    assert here.json("wordcount", "-", "out", preexec_fn=use_one_core)["threads"] == 1

@@ -10,6 +10,7 @@
 #include "splitmr/error.h"
 #include "splitmr/pattern.h"
 #include "splitmr/unicode_words.h"
+#include "stray_bytes.h"
 
 namespace splitmr {
 namespace {
@@ -274,6 +275,12 @@ TEST(UnicodeMarks, AreNoBreakSpacesAndCombiningMarks) {
   }
   for (const char* word : {"", "a_long_plain_word", "é日本", "\xa0", "\xcc"}) {
     EXPECT_FALSE(has_unicode_marks(word)) << word;
+  }
+  // U+2014 is no mark, but it keeps a word from being passed over by its first bytes.
+  for (UChar32 c = 0x80; c < 0xD800; ++c) {
+    std::string word;
+    append_utf8(word, c);
+    ASSERT_EQ(has_unicode_marks(word), has_unicode_marks(word + "\u2014")) << c;
   }
 }
 

@@ -17,6 +17,9 @@ class Pages {
   // Keeps the contents, but may move them.
   void resize(std::size_t size);
 
+  // Gives back the whole huge pages before `end`, whose contents are needed no more.
+  void discard_before(std::size_t end) const;
+
   char* data() const { return data_; }
   std::size_t size() const { return size_; }
 

@@ -10,7 +10,7 @@ namespace {
 
 class ReduceWorker {
  public:
-  ReduceWorker(JobRun& run, const Shuffle& shuffle, const KeyRanges& ranges, Parts& parts)
+  ReduceWorker(JobRun& run, const Shuffle& shuffle, KeyRanges& ranges, Parts& parts)
       : run_(run),
         shuffle_(shuffle),
         ranges_(ranges),
@@ -31,6 +31,7 @@ class ReduceWorker {
     run_.run_task(
         task_, {.thread = worker, .bytes = bytes}, [&] { attempt(range, index); },
         [&] { return !ranked_ && part_.discard(); });
+    ranges_.finish(index, bytes);
     run_.progressed(Phase::reduce, bytes, shuffle_.bytes());
   }
 
@@ -51,7 +52,7 @@ class ReduceWorker {
 
   JobRun& run_;
   const Shuffle& shuffle_;
-  const KeyRanges& ranges_;
+  KeyRanges& ranges_;
   Task task_;
   PartOutput part_;
   std::optional<RankedOutput> ranked_;
@@ -60,7 +61,7 @@ class ReduceWorker {
 }  // namespace
 
 void run_reduces(JobRun& run, const Shuffle& shuffle, Parts& parts) {
-  const KeyRanges ranges(run, shuffle);
+  KeyRanges ranges(run, shuffle);
   Shuffle ranking(run, 1, run.budget.output_buffer);
   std::vector<std::unique_ptr<ReduceWorker>> workers(run.budget.threads);
   run.for_each(ranges.size(), [&](std::uint64_t index, unsigned worker) {

@@ -72,6 +72,19 @@ KeyRanges::KeyRanges(const JobRun& run, const Shuffle& shuffle) : shuffle_(shuff
   }
 }
 
+void KeyRanges::finish(std::uint64_t index, std::uint64_t bytes) {
+  std::unique_lock lock(mutex_);
+  is_finished_.resize(size());
+  is_finished_[index] = true;
+  while (first_unfinished_ < size() && is_finished_[first_unfinished_]) ++first_unfinished_;
+  if ((bytes_to_free_ += bytes) < 32 << 20 || first_unfinished_ == size()) return;
+  bytes_to_free_ = 0;
+  const std::string_view key = starts_[first_unfinished_].cut.key;
+  lock.unlock();
+  for (const Run& run : shuffle_.runs())
+    discard_before(run, key.substr(0, sizeof(IndexEntry::key_start)));
+}
+
 KeyRange KeyRanges::operator[](std::uint64_t index) const {
   const Start& start = starts_[index];
   const Start* next = index + 1 < size() ? &starts_[index + 1] : nullptr;

@@ -41,6 +41,10 @@ class KeyRanges {
   // Searches the runs, so threads should each ask for their own.
   KeyRange operator[](std::uint64_t index) const;
 
+  // Notes that a range is reduced. Now and then this frees what all the earlier ranges took, so
+  // that the output can grow into the same memory or disk.
+  void finish(std::uint64_t index, std::uint64_t bytes);
+
  private:
   struct Start {
     std::uint32_t partition;
@@ -49,6 +53,11 @@ class KeyRanges {
 
   const Shuffle& shuffle_;
   std::vector<Start> starts_;
+
+  std::mutex mutex_;
+  std::vector<bool> is_finished_;
+  std::uint64_t first_unfinished_ = 0;
+  std::uint64_t bytes_to_free_ = 0;
 };
 
 // The range partitioner: where each partition starts, if all are to hold equally many records.

@@ -35,7 +35,7 @@ void RunWriter::add_after_flush(std::string_view bytes) {
   next_ = run_.memory.data();
   room_ = spill_buffer;
   if (bytes.size() > room_) return spill_->file.write(bytes);
-  next_ = std::ranges::copy(bytes, next_).out;
+  next_ = std::copy(bytes.begin(), bytes.end(), next_);
   room_ -= bytes.size();
 }
 
@@ -75,6 +75,13 @@ bool RunCursor::refill() {
   next_ = buffer_.data();
   filled_ = next_ + kept + wanted;
   return true;
+}
+
+void discard_before(const Run& run, std::string_view key) {
+  const auto after = std::ranges::lower_bound(run.index, key, {}, &IndexEntry::key);
+  if (after == run.index.begin()) return;
+  if (run.file == nullptr) return run.memory.discard_before(after[-1].offset);
+  run.file->discard(run.file_offset, after[-1].offset);
 }
 
 RunPosition lower_bound(const Run& run, std::string_view key, Pages& scratch) {

@@ -133,4 +133,7 @@ struct RunPosition {
 // index entry's. `scratch` is for reading.
 RunPosition lower_bound(const Run& run, std::string_view key, Pages& scratch);
 
+// Frees the part of a run that no search for `key` or a greater one will read.
+void discard_before(const Run& run, std::string_view key);
+
 }  // namespace splitmr

@@ -31,8 +31,9 @@ class SortBuffer {
     }
     char* out = write_number(memory_.data() + bytes_, partition_bytes_ + key.size());
     out = write_partition(out, partition, partition_bytes_);
-    out = write_number(std::ranges::copy(key, out).out, order);
-    out = std::ranges::copy(value, write_number(out, value.size())).out;
+    // Not std::ranges::copy, which in libstdc++ 12 copies a byte at a time.
+    out = write_number(std::copy(key.begin(), key.end(), out), order);
+    out = std::copy(value.begin(), value.end(), write_number(out, value.size()));
     bytes_ = out - memory_.data();
     ++records_;
   }

@@ -39,9 +39,8 @@ class Child {
 
   // Once the child has ended, this does nothing: a command may stop reading, as `head` does.
   void write(std::string_view bytes) {
-    if (bytes.size() > input_.size() - input_size_) [[unlikely]]
-      return write_past_buffer(bytes);
-    std::ranges::copy(bytes, input_.data() + input_size_);
+    if (bytes.size() > input_.size() - input_size_) return write_past_buffer(bytes);
+    std::copy(bytes.begin(), bytes.end(), input_.data() + input_size_);
     input_size_ += bytes.size();
   }
   bool has_ended() const { return has_ended_; }

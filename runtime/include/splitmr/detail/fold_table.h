@@ -100,7 +100,7 @@ class FoldTable {
 
   [[gnu::noinline]] static Pair load_carefully(std::string_view key) {
     std::array<char, inline_size> padded{};
-    std::ranges::copy(key, padded.data());
+    std::copy(key.begin(), key.end(), padded.data());
     return load(padded.data());
   }
 
@@ -223,15 +223,22 @@ class FoldTable {
     }
   }
 
+  // Which slots are used cannot be predicted, so each stretch is first listed without a branch.
   void empty_into_sink() {
-    for (std::size_t i = 0; used_ > 0; ++i) {
-      const Slot& ahead = slots_[(i + 32) & last_slot_];
-      const bool is_long = ahead.tag >> 32 > inline_size + 1;
-      __builtin_prefetch(arena_.data() + (is_long ? ahead.text.head : 0));
-      if (slots_[i].tag == 0) continue;
-      sink_(key_of(slots_[i]), slots_[i].value);
-      slots_[i].tag = 0;
-      --used_;
+    std::array<Slot*, 64> listed;
+    for (Slot* next = slots_; used_ > 0;) {
+      std::size_t count = 0;
+      for (Slot* const end = next + std::min(listed.size(), capacity_); next < end; ++next) {
+        listed[count] = next;
+        count += next->tag != 0;
+        const std::uint64_t is_long = next->tag >> 32 > inline_size + 1;
+        __builtin_prefetch(arena_.data() + (next->text.head & -is_long));
+      }
+      for (Slot* slot : std::span(listed).first(count)) {
+        sink_(key_of(*slot), slot->value);
+        slot->tag = 0;
+      }
+      used_ -= count;
     }
     arena_used_ = 0;
   }
