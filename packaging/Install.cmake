@@ -3,7 +3,8 @@ include(CMakePackageConfigHelpers)
 
 install(TARGETS splitmr_cli splitmr_runtime splitmr_formats EXPORT splitmr FILE_SET HEADERS)
 install(DIRECTORY conf DESTINATION ${CMAKE_INSTALL_DATADIR}/splitmr)
-install(DIRECTORY docs/ DESTINATION ${CMAKE_INSTALL_DOCDIR})
+install(DIRECTORY docs examples DESTINATION ${CMAKE_INSTALL_DOCDIR} USE_SOURCE_PERMISSIONS)
+install(FILES README.md CHANGELOG.md DESTINATION ${CMAKE_INSTALL_DOCDIR})
 install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR} RENAME copyright)
 install(FILES ${PROJECT_BINARY_DIR}/splitmr.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
 install(FILES packaging/completion.bash

@@ -13,7 +13,7 @@ target_link_libraries(splitmr_runtime
 set_source_files_properties(src/command/command_line.cpp
   PROPERTIES COMPILE_DEFINITIONS SPLITMR_VERSION="${PROJECT_VERSION}")
 if(SPLITMR_SANITIZE STREQUAL "thread")
-  set_source_files_properties(src/engine/scheduler.cpp
+  set_source_files_properties(src/run/scheduler.cpp
     PROPERTIES COMPILE_DEFINITIONS SPLITMR_PLAIN_THREADS)
 endif()
 

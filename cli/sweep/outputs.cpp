@@ -89,9 +89,7 @@ std::optional<Difference> first_difference(const std::vector<std::string>& first
 }
 
 ScratchFolder::ScratchFolder(std::string parent, const std::stop_token& stop) {
-  const char* const from_environment = std::getenv("TMPDIR");
-  if (parent.empty() && from_environment != nullptr) parent = from_environment;
-  if (parent.empty()) parent = "/var/tmp";
+  parent = temp_folder(parent);
   on_stop_.emplace(stop, [this] { remove(); });
 
   const std::lock_guard lock(mutex_);

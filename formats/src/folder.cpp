@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 
 #include <cerrno>
+#include <cstdlib>
 #include <memory>
 
 namespace splitmr {
@@ -63,6 +64,24 @@ std::string local_path(const std::string& text) {
   if (text.compare(colon, 3, "://") != 0) return text.starts_with("file:") ? text.substr(5) : text;
   throw UsageError(printable(text) +
                    " is not on this machine. splitmr reads and writes local paths only.");
+}
+
+std::string_view without_slashes(std::string_view path) {
+  while (path.size() > 1 && path.ends_with('/')) path.remove_suffix(1);
+  return path;
+}
+
+std::string parent_of(std::string_view path) {
+  path = without_slashes(path);
+  const std::size_t slash = path.rfind('/');
+  if (slash == std::string_view::npos) return ".";
+  return std::string(without_slashes(path.substr(0, slash + 1)));
+}
+
+std::string temp_folder(const std::string& given, const std::string& otherwise) {
+  if (!given.empty()) return given;
+  const char* from_environment = std::getenv("TMPDIR");
+  return from_environment != nullptr && *from_environment != '\0' ? from_environment : otherwise;
 }
 
 std::string join_path(std::string_view folder, std::string_view name) {

@@ -36,7 +36,7 @@ def print_parts(files: list[str]) -> None:
     sys.stdout.flush()
 
 
-def summarize(plan: Plan, reports: dict[str, Report], seconds: float) -> None:
+def summarize(plan: Plan, reports: dict[str, Report], seconds: float, master: str) -> None:
     counters = Counter(dict.fromkeys(plan.counters, 0))
     for _, report in sorted(reports.items()):
         counters.update(report.counters)
@@ -44,7 +44,8 @@ def summarize(plan: Plan, reports: dict[str, Report], seconds: float) -> None:
         sys.stderr.writelines(f"{x}\n" for x in report.last_lines if not x.startswith("splitmr: "))
     figures = {"maps": len(plan.splits), "reduces": plan.reduces, "seconds": round(seconds, 2)}
     if not plan.has_option("quiet"):
-        print("on Spark:", ", ".join(f"{k} {v:,}" for k, v in figures.items()), file=sys.stderr)
+        shown = ", ".join(f"{k} {v:,}" for k, v in figures.items())
+        print(f"on Spark: {shown}, master {master}", file=sys.stderr)
         sys.stderr.writelines(f"  {k:<24} {v:>15,}\n" for k, v in counters.items() if v != 0)
     if plan.has_option("json"):
         print(json.dumps({**figures, "counters": counters}))
@@ -62,9 +63,13 @@ def launch(request: Request) -> None:
         command = make_bundle(request, plan, str(scratch / ARCHIVE))
 
         settings = {"spark.app.name": " ".join([Path(request.program).name, *request.subcommand])}
+        settings |= request.spark_settings
         if plan.attempts is not None:
-            settings["spark.task.maxFailures"] = str(plan.attempts)
-        with start_spark(settings | request.spark_settings, scratch) as spark:
+            settings.setdefault("spark.task.maxFailures", str(plan.attempts))
+            # A local master takes its number of attempts from its name alone.
+            if local := re.fullmatch(r"local(?:\[([^,]+)\])?", settings["spark.master"]):
+                settings["spark.master"] = f"local[{local[1] or 1},{plan.attempts}]"
+        with start_spark(settings, scratch) as spark:
             signal.signal(signal.SIGINT, stop)  # pyspark has put in its own handler.
             spark.addArchive(str(scratch / ARCHIVE))
             files, reports = run_job(spark, plan, command, variables, os.path.abspath(staging))
@@ -73,7 +78,7 @@ def launch(request: Request) -> None:
             commit(plan, files)
         else:
             print_parts(files)
-        summarize(plan, reports, time.monotonic() - start)
+        summarize(plan, reports, time.monotonic() - start, settings["spark.master"])
 
 
 def stop(number: int, _: object) -> None:

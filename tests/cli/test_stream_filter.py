@@ -129,6 +129,20 @@ def test_under_splitmr_streaming_the_parts_are_those_of_the_job_itself(here, opt
     assert here.parts("out") == here.parts("local")
 
 
+@pytest.mark.parametrize(
+    "options, job_options, remedy",
+    [
+        ("-D stream.map.input.ignoreKey=false", "--encoding latin1", "ignoreKey=true"),
+        ("--reduces 3 -D stream.num.map.output.key.fields=4", "", "-k1,1"),
+    ],
+)
+def test_a_hadoop_command_that_would_give_wrong_groups_fails(here, options, job_options, remedy):
+    here.write("in", "".join(f"{n % 5},{n}\n" for n in range(100)))
+    mapper, reducer = f"'{PROBE}' --stream map {job_options}", f"'{PROBE}' --stream reduce"
+    steps = ("-mapper", mapper, "-reducer", reducer, "-input", "in", "-output", "out")
+    assert remedy in here.run("streaming", *options.split(), *steps, status=1).err
+
+
 def test_under_hadoop_a_map_only_job_sees_its_file_offsets_and_exact_bytes(here):
     env = {"mapreduce_job_reduces": "0", "mapreduce_map_input_file": "file:/in/a",
            "mapreduce_map_input_start": "90"}

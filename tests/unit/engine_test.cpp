@@ -6,9 +6,9 @@
 #include <cmath>
 #include <random>
 
-#include "engine/machine.h"
 #include "examples/sort.h"
 #include "examples/word_count.h"
+#include "run/machine.h"
 #include "scratch.h"
 
 namespace {
@@ -136,8 +136,10 @@ class Trial {
     spec.output = scratch_.path(name);
     result = splitmr::run(job, spec);
     std::vector<std::string> all;
-    for (const std::string& path : result.parts)
+    all.reserve(result.parts.size());
+    for (const std::string& path : result.parts) {
       all.push_back(scratch_.read(path.substr(scratch_.path().size())));
+    }
     return all;
   }
 

@@ -35,6 +35,15 @@ std::vector<std::string> names_in(const std::string& folder);
 // UsageError for hdfs:// and its like.
 std::string local_path(const std::string& text);
 
+// "a/b" from "a/b//".
+std::string_view without_slashes(std::string_view path);
+
+// "a" from "a/b/"; "." from "b".
+std::string parent_of(std::string_view path);
+
+// `given`, else TMPDIR, else `otherwise`. Not /tmp, which is often memory.
+std::string temp_folder(const std::string& given, const std::string& otherwise = "/var/tmp");
+
 // "in/a" from "in" or "in/"; "a" from "".
 std::string join_path(std::string_view folder, std::string_view name);
 

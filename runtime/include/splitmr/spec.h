@@ -110,6 +110,9 @@ JobPlan plan_job(const JobSpec& spec, bool is_streaming = false,
 // Throws a UsageError that names the setting to blame if there are more than max_maps.
 void check_map_limit(const JobPlan& job);
 
+// What the parts are compressed with.
+Codec output_codec(const Settings& settings);
+
 // Why the splits have the size that they have.
 struct SplitRule {
   std::string formula;  // with its numbers; under the mapred planner, two lines

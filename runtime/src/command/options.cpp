@@ -5,9 +5,9 @@
 
 #include <charconv>
 
-#include "engine/budget.h"
 #include "filter/filter.h"
 #include "filter/hadoop_task.h"
+#include "run/budget.h"
 
 namespace splitmr {
 namespace {

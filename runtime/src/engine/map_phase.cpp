@@ -1,3 +1,4 @@
+// The map phase: threads take slices in order, and run the job's map on each.
 #include <optional>
 
 #include "engine/combiner.h"

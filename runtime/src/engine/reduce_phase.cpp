@@ -1,3 +1,4 @@
+// The reduce phase: threads take key ranges in order, and merge, reduce and write each.
 #include <optional>
 
 #include "engine/phases.h"

@@ -7,7 +7,7 @@
 
 #include <vector>
 
-#include "engine/job_run.h"
+#include "run/job_run.h"
 
 namespace splitmr {
 

@@ -7,8 +7,8 @@
 #include <algorithm>
 
 #include "filter/hadoop_task.h"
-#include "filter/launcher.h"
 #include "filter/line_format.h"
+#include "spark/launcher.h"
 
 namespace splitmr {
 namespace {

@@ -10,7 +10,7 @@
 
 #include <optional>
 
-#include "engine/job_run.h"
+#include "run/job_run.h"
 
 namespace splitmr {
 

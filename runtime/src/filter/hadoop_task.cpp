@@ -63,13 +63,28 @@ HadoopTask HadoopTask::from_environment() {
 }
 
 void HadoopTask::feed(const JobSpec& spec, JobPlan& plan) const {
-  if (!plan.format->reads_blocks() || !spec.encoding.empty()) return;
   const Key key = key_in_lines();
+  if (!plan.format->reads_blocks() || !spec.encoding.empty()) {
+    if (key != Key::offset) return;
+    throw UsageError(
+        "Hadoop puts an offset before each line, and with its own --encoding, --delimiter, input "
+        "format or line length this job would read that as text. Give Hadoop -D "
+        "stream.map.input.ignoreKey=true.");
+  }
   plan.format = std::make_shared<FedFormat>(key == Key::text ? "keyvalue" : "text",
                                             key == Key::text, std::bind_front(read_line, key));
   const InputFile input{.path = file.value_or("-"), .size = start + length, .is_pipe = !file};
   plan.splits = Plan({.files = {input}}, plan.splits.options());
   plan.splits.add({&plan.splits.files().front(), start, length});
+}
+
+void HadoopTask::check_partition(std::uint32_t partition) const {
+  // Hadoop hashes all of its key, and from the third field on that differs within a group.
+  if (!id || *id == partition || number_of({keys::map_key_fields}).value_or(1) < 3) return;
+  throw Error(
+      "this reduce was sent lines of another, so groups may be cut in two. Give Hadoop "
+      "-partitioner "
+      "KeyFieldBasedPartitioner and -D mapreduce.partition.keypartitioner.options=-k1,1.");
 }
 
 void inherit_hadoop_settings(Settings& settings) {

@@ -20,6 +20,9 @@ struct HadoopTask {
   // Makes `plan` one split, whose records are the lines that Hadoop writes. A job that has chosen
   // its own way to read them is left as it is.
   void feed(const JobSpec& spec, JobPlan& plan) const;
+
+  // Throws if this reduce's having lines of `partition` shows that Hadoop scatters groups.
+  void check_partition(std::uint32_t partition) const;
 };
 
 // Takes the number of reduces, unless that is set, and the job's own keys. Hadoop's other keys are

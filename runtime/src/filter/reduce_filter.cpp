@@ -6,6 +6,7 @@
 #include "engine/ranking.h"
 #include "filter/feed.h"
 #include "filter/filter.h"
+#include "filter/hadoop_task.h"
 #include "filter/line_format.h"
 
 namespace splitmr {
@@ -70,9 +71,11 @@ class SortedLines final : public SortedRecords {
 
 void reduce_partitions(JobRun& run, const Assignment& assignment, Output& out) {
   SortedLines lines(run);
+  const HadoopTask hadoop = HadoopTask::from_environment();
   const auto reduce = [&](std::uint32_t partition, std::uint64_t id) {
     out.task().id = id;
     lines.open(partition);
+    if (lines.next_partition() == partition) hadoop.check_partition(partition);
     run_once(run, out.task(), [&] {
       run.program.reduce(lines, out);
       while (lines.next() != nullptr) continue;  // A Streaming reducer may stop reading early.

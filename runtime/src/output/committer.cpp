@@ -21,11 +21,6 @@ namespace {
 
 constexpr std::string_view staging_prefix = ".splitmr-staging-";
 
-std::string_view without_slashes(std::string_view path) {
-  while (path.size() > 1 && path.ends_with('/')) path.remove_suffix(1);
-  return path;
-}
-
 std::string random_name(std::string_view prefix) {
   std::random_device random;
   return fmt::format("{}{:08x}{:08x}", prefix, random(), random());
@@ -55,13 +50,6 @@ bool rename_with(unsigned flags, const std::string& from, const std::string& to)
 bool flags_are_unsupported() { return errno == EINVAL || errno == ENOSYS || errno == EOPNOTSUPP; }
 
 }  // namespace
-
-std::string parent_of(std::string_view path) {
-  path = without_slashes(path);
-  const std::size_t slash = path.rfind('/');
-  if (slash == std::string_view::npos) return ".";
-  return std::string(without_slashes(path.substr(0, slash + 1)));
-}
 
 Committer::Committer(const JobSpec& spec, const Plan& plan, const std::stop_token& stop)
     : spec_(spec), plan_(plan), output_(without_slashes(spec.output)), parent_(parent_of(output_)) {

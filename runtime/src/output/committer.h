@@ -15,9 +15,6 @@
 
 namespace splitmr {
 
-// "a" for "a/b/", "." for "b".
-std::string parent_of(std::string_view path);
-
 class Committer {
  public:
   // Throws if spec.output is in the way. When `stop` is requested, or this is destroyed, anything

@@ -11,15 +11,6 @@ constexpr std::size_t step = 256 << 10;
 
 }  // namespace
 
-Codec output_codec(const Settings& settings) {
-  if (!settings.flag(keys::compress)) return Codec::none;
-  const std::string name = settings.text(keys::compress_codec);
-  for (const Codec codec : {Codec::gzip, Codec::bzip2, Codec::zstd, Codec::xz}) {
-    if (codec_name(codec) == name) return codec;
-  }
-  return Codec::deflate;
-}
-
 Parts::Parts(JobRun& run)
     : run_(run),
       codec_(run.spec.only_task ? Codec::none : output_codec(run.plan.settings)),

@@ -11,13 +11,11 @@
 #include <map>
 #include <optional>
 
-#include "engine/job_run.h"
 #include "output/committer.h"
 #include "output/part_writer.h"
+#include "run/job_run.h"
 
 namespace splitmr {
-
-Codec output_codec(const Settings& settings);
 
 // The output of one slice or key range.
 struct Piece {

@@ -1,14 +1,13 @@
 #include "report/destinations.h"
 
 #include <fmt/core.h>
+#include <splitmr/folder.h>
 #include <splitmr/printable.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <cerrno>
 #include <filesystem>
-
-#include "output/committer.h"
 
 namespace splitmr {
 namespace {

@@ -11,7 +11,6 @@
 #include <mutex>
 #include <random>
 
-#include "output/committer.h"
 #include "report/destinations.h"
 #include "report/secrets.h"
 

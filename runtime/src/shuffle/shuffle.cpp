@@ -1,19 +1,15 @@
 #include "shuffle/shuffle.h"
 
-#include <cstdlib>
+#include <splitmr/folder.h>
 
-#include "output/committer.h"
 #include "shuffle/merger.h"
 
 namespace splitmr {
 namespace {
 
-// /tmp is often memory, which would make spilling pointless.
 std::string choose_temp_dir(const JobSpec& spec) {
-  if (!spec.temp_dir.empty()) return spec.temp_dir;
-  const char* from_environment = std::getenv("TMPDIR");
-  if (from_environment != nullptr && *from_environment != '\0') return from_environment;
-  return spec.output == "-" ? "/var/tmp" : parent_of(spec.output);
+  return spec.output == "-" ? temp_folder(spec.temp_dir)
+                            : temp_folder(spec.temp_dir, parent_of(spec.output));
 }
 
 // A run takes whole pages.

@@ -20,7 +20,7 @@
 
 #include <mutex>
 
-#include "engine/job_run.h"
+#include "run/job_run.h"
 #include "shuffle/run.h"
 #include "shuffle/sort_buffer.h"
 

@@ -1,6 +1,7 @@
 #include "streaming/work_folder.h"
 
 #include <fmt/core.h>
+#include <splitmr/folder.h>
 #include <splitmr/printable.h>
 #include <unistd.h>
 
@@ -77,11 +78,7 @@ WorkFolder::WorkFolder(ShippedFiles files, std::string temp_dir) : temp_dir_(std
                       printable(other->path), path, printable(file.name)));
     }
   }
-  if (temp_dir_.empty()) {
-    const char* from_environment = std::getenv("TMPDIR");
-    temp_dir_ =
-        from_environment != nullptr && *from_environment != 0 ? from_environment : "/var/tmp";
-  }
+  temp_dir_ = temp_folder(temp_dir_);
 }
 
 void WorkFolder::open() {

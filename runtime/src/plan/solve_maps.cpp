@@ -1,4 +1,4 @@
-#include "solve_maps.h"
+#include "plan/solve_maps.h"
 
 #include <fmt/core.h>
 #include <splitmr/error.h>
@@ -14,11 +14,11 @@ std::string why_no_more(const JobPlan& job) {
   if (files.empty()) return "there is no file to read";
   const auto is_whole = [&](const InputFile& file) { return !job.format->can_split(file); };
   const std::uint64_t whole = std::ranges::count_if(files, is_whole);
-  const std::string finest = job.format->name() == "nline" ? "a map takes at least one line"
-                             : job.splits.split_size() > 1 && whole < files.size() &&
-                                     job.splits.options().planner == Planner::mapred
-                                 ? "mapreduce.job.maps can go no higher"
-                                 : "a split holds at least one byte";
+  const bool is_goal_the_limit = job.splits.split_size() > 1 && whole < files.size() &&
+                                 job.splits.options().planner == Planner::mapred;
+  std::string finest = job.format->name() == "nline" ? "a map takes at least one line"
+                       : is_goal_the_limit           ? "mapreduce.job.maps can go no higher"
+                                                     : "a split holds at least one byte";
   if (whole == 0) return finest;
   const InputFile& first = *std::ranges::find_if(files, is_whole);
   return fmt::format("{} ({}){} cannot be split{}", printable(first.path), why_whole(first),

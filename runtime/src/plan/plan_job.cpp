@@ -6,7 +6,7 @@
 
 #include <map>
 
-#include "solve_maps.h"
+#include "plan/solve_maps.h"
 
 namespace splitmr {
 namespace {
@@ -85,6 +85,15 @@ void solve(const JobSpec& spec, bool is_streaming, JobPlan& job) {
 }
 
 }  // namespace
+
+Codec output_codec(const Settings& settings) {
+  if (!settings.flag(keys::compress)) return Codec::none;
+  const std::string name = settings.text(keys::compress_codec);
+  for (const Codec codec : {Codec::gzip, Codec::bzip2, Codec::zstd, Codec::xz}) {
+    if (codec_name(codec) == name) return codec;
+  }
+  return Codec::deflate;
+}
 
 std::vector<std::string> skipped_notices(const Plan& plan) {
   std::vector<std::string> notices;

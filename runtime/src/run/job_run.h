@@ -8,8 +8,8 @@
 #include <functional>
 #include <mutex>
 
-#include "engine/budget.h"
-#include "engine/scheduler.h"
+#include "run/budget.h"
+#include "run/scheduler.h"
 
 namespace splitmr {
 

@@ -4,8 +4,8 @@
 #include <nlohmann/json.hpp>
 
 #include "filter/feed.h"
-#include "filter/launcher.h"
 #include "filter/line_format.h"
+#include "spark/launcher.h"
 
 namespace splitmr {
 namespace {

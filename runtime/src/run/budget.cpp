@@ -1,9 +1,9 @@
-#include "engine/budget.h"
+#include "run/budget.h"
 
 #include <fmt/core.h>
 #include <splitmr/printable.h>
 
-#include "output/parts.h"
+#include <algorithm>
 
 namespace splitmr {
 namespace {

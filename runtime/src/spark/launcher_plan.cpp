@@ -7,8 +7,8 @@
 
 #include "engine/slices.h"
 #include "filter/feed.h"
-#include "filter/launcher.h"
 #include "output/parts.h"
+#include "spark/launcher.h"
 
 namespace splitmr {
 namespace {

@@ -9,7 +9,7 @@
 
 #include <splitmr/program.h>
 
-#include "engine/machine.h"
+#include "run/machine.h"
 
 namespace splitmr {
 

@@ -1,4 +1,4 @@
-#include "engine/job_run.h"
+#include "run/job_run.h"
 
 #include <fmt/core.h>
 #include <splitmr/printable.h>

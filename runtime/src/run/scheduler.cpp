@@ -1,4 +1,4 @@
-#include "engine/scheduler.h"
+#include "run/scheduler.h"
 
 #include <atomic>
 
