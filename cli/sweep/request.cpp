@@ -126,7 +126,9 @@ Arguments SweepRequest::arguments_for(const Combination& combination) const {
       arguments.push_back(*word);
     }
   }
-  for (const auto& [name, value] : combination) arguments.push_back("--" + name + "=" + value);
+  for (const auto& [name, value] : combination) {
+    arguments.push_back(fmt::format("--{}={}", name, value));
+  }
   arguments.insert(arguments.end(), word, job_arguments_.end());
   return arguments;
 }

@@ -5,8 +5,8 @@
 #include <cstdint>
 #include <cstring>
 
-#if defined(__SSE2__)
-#include <emmintrin.h>
+#if defined(__x86_64__)
+#include <immintrin.h>
 #endif
 
 namespace splitmr {
@@ -31,7 +31,7 @@ inline std::uint64_t portable_bits(Bytes16 matches) {
 }
 
 inline std::uint64_t bits(Bytes16 matches) {
-#if defined(__SSE2__)
+#if defined(__x86_64__)
   return static_cast<unsigned>(_mm_movemask_epi8(reinterpret_cast<__m128i>(matches)));
 #else
   return portable_bits(matches);
@@ -43,5 +43,22 @@ template <class Test>
   return bits(test(load16(bytes))) | bits(test(load16(bytes + 16))) << 16 |
          bits(test(load16(bytes + 32))) << 32 | bits(test(load16(bytes + 48))) << 48;
 }
+
+#if defined(__x86_64__)
+// Most x86-64 processors can compare twice as much at once. The hottest loops ask at run time.
+using Bytes32 = signed char __attribute__((vector_size(32)));
+
+inline bool has_avx2() { return __builtin_cpu_supports("avx2") != 0; }
+
+[[gnu::target("avx2")]] inline Bytes32 load32(const char* bytes) {
+  Bytes32 vector;
+  std::memcpy(&vector, bytes, sizeof vector);
+  return vector;
+}
+
+[[gnu::target("avx2")]] inline std::uint64_t bits(const Bytes32& matches) {
+  return static_cast<std::uint32_t>(_mm256_movemask_epi8(reinterpret_cast<__m256i>(matches)));
+}
+#endif
 
 }  // namespace splitmr

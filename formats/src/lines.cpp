@@ -6,6 +6,30 @@
 #include "byte_masks.h"
 
 namespace splitmr {
+namespace {
+
+#if defined(__x86_64__)
+// Counts the line endings from `i` on, for as long as there is a byte after each 64.
+[[gnu::target("avx2,popcnt")]] std::uint64_t count_endings_avx2(std::string_view text,
+                                                                std::size_t& i) {
+  std::uint64_t count = 0;
+  std::size_t at = i;
+  for (; at + 64 < text.size(); at += 64) {
+    const Bytes32 low = load32(&text[at]);
+    const Bytes32 high = load32(&text[at + 32]);
+    std::uint64_t endings = bits(low == '\n') | bits(high == '\n') << 32;
+    if (bits((low == '\r') | (high == '\r')) != 0) {
+      const std::uint64_t before_lf = endings >> 1 | std::uint64_t{text[at + 64] == '\n'} << 63;
+      endings |= (bits(low == '\r') | bits(high == '\r') << 32) & ~before_lf;
+    }
+    count += std::popcount(endings);
+  }
+  i = at;
+  return count;
+}
+#endif
+
+}  // namespace
 
 std::size_t find_line_end(std::string_view text, std::size_t from) {
   const auto is_ending = [](Bytes16 b) { return (b == '\n') | (b == '\r'); };
@@ -26,6 +50,9 @@ std::uint64_t count_lines(std::string_view text) {
   const std::size_t last = text.size() - 1;
   std::uint64_t count = 1;
   std::size_t i = 0;
+#if defined(__x86_64__)
+  if (has_avx2()) count += count_endings_avx2(text, i);
+#endif
   while (i + 16 <= last) {
     Bytes16 sums{};  // a match is -1, and 127 of them fit
     for (const std::size_t stop = std::min(last, i + 127 * 16); i + 16 <= stop; i += 16) {

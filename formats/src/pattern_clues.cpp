@@ -1,4 +1,4 @@
-// Chooses a pattern's clues with RE2's help, and looks for them sixteen bytes at a time.
+// Chooses a pattern's clues with RE2's help, and looks for them with vector instructions.
 #include "pattern_clues.h"
 
 #include <re2/filtered_re2.h>
@@ -10,6 +10,7 @@
 #include <cstring>
 #include <numeric>
 
+#include "byte_masks.h"
 #include "stray_bytes.h"
 
 namespace splitmr {
@@ -20,9 +21,6 @@ constexpr size_t most_clues = 12;   // Each costs a pass over the text.
 constexpr size_t most_atoms = 500;  // Choosing among them takes quadratic time.
 constexpr size_t longest_clue = 32;
 
-// The compiler turns operations on this type into SSE2 or NEON.
-using Bytes = char __attribute__((vector_size(16)));
-
 // Setting this bit makes a letter lower case. It also confuses some punctuation, which is harmless:
 // a false clue only sends one more line to the pattern.
 constexpr char case_bit = 0x20;
@@ -32,53 +30,57 @@ bool starts_with_clue(const char* text, std::string_view clue) {
                     [](char a, char b) { return (a | case_bit) == (b | case_bit); });
 }
 
-// Tests three bytes of a clue, its first, middle and last, at sixteen places at once.
-class Probe {
- public:
-  explicit Probe(std::string_view clue)
-      : middle_at_(clue.size() / 2),
-        last_at_(clue.size() - 1),
-        first_(Bytes{} + clue.front()),
-        middle_(Bytes{} + clue[middle_at_]),
-        last_(Bytes{} + clue.back()) {}
-
-  // Nonzero at each place from `text` on where the clue may start.
-  Bytes operator()(const char* text) const {
-    const Bytes differences = (load(text) ^ first_) | (load(text + middle_at_) ^ middle_) |
-                              (load(text + last_at_) ^ last_);
-    return (Bytes)((differences & static_cast<char>(~case_bit)) == 0);
+// The first of the places in `mask`, counted from `at`, where the clue does start.
+size_t confirm(std::string_view text, size_t at, std::uint64_t mask, std::string_view clue) {
+  for (; mask != 0; mask &= mask - 1) {
+    const size_t place = at + std::countr_zero(mask);
+    if (starts_with_clue(&text[place], clue)) return place;
   }
+  return npos;
+}
 
- private:
-  static Bytes load(const char* text) {
-    Bytes bytes;
-    std::memcpy(&bytes, text, sizeof bytes);
-    return bytes;
+// Tests three bytes of the clue, its first, middle and last, at many places at once. It stops at
+// the clue, or where too little text is left.
+template <class Bytes>
+[[gnu::always_inline]] inline size_t skip_to_clue(std::string_view text, size_t at,
+                                                  std::string_view clue) {
+  const std::array<size_t, 3> offsets = {0, clue.size() / 2, clue.size() - 1};
+  const std::array<Bytes, 3> wanted = {Bytes{} + static_cast<signed char>(clue[offsets[0]]),
+                                       Bytes{} + static_cast<signed char>(clue[offsets[1]]),
+                                       Bytes{} + static_cast<signed char>(clue[offsets[2]])};
+  for (; at + offsets[2] + 64 <= text.size(); at += 64) {
+    std::uint64_t likely = 0;
+#pragma GCC unroll 4
+    for (size_t part = 0; part < 64; part += sizeof(Bytes)) {
+      Bytes differences{};
+#pragma GCC unroll 3
+      for (size_t i = 0; i < offsets.size(); ++i) {
+        Bytes bytes;
+        std::memcpy(&bytes, &text[at + part + offsets[i]], sizeof bytes);
+        differences |= bytes ^ wanted[i];
+      }
+      const Bytes matches = (differences & static_cast<signed char>(~case_bit)) == 0;
+      likely |= bits(matches) << part;
+    }
+    if (const size_t place = confirm(text, at, likely, clue); place != npos) return place;
   }
+  return at;
+}
 
-  size_t middle_at_, last_at_;
-  Bytes first_, middle_, last_;
-};
+#if defined(__x86_64__)
+[[gnu::target("avx2"), gnu::flatten]] size_t skip_to_clue_avx2(std::string_view text, size_t at,
+                                                               std::string_view clue) {
+  return skip_to_clue<Bytes32>(text, at, clue);
+}
+#endif
 
 size_t find_clue(std::string_view text, size_t at, std::string_view clue) {
-  static_assert(std::endian::native == std::endian::little);
-  const Probe probe(clue);
-  const size_t last = clue.size() - 1;
-  for (; at + last + 64 <= text.size(); at += 64) {
-    const char* here = &text[at];
-    const std::array likely = {probe(here), probe(here + 16), probe(here + 32), probe(here + 48)};
-    const auto any =
-        std::bit_cast<std::array<uint64_t, 2>>(likely[0] | likely[1] | likely[2] | likely[3]);
-    if ((any[0] | any[1]) == 0) continue;
-    for (const uint64_t eight : std::bit_cast<std::array<uint64_t, 8>>(likely)) {
-      for (uint64_t bits = eight & 0x0101010101010101; bits != 0; bits &= bits - 1) {
-        const char* place = here + std::countr_zero(bits) / 8;
-        if (starts_with_clue(place, clue)) return place - text.data();
-      }
-      here += 8;
-    }
-  }
-  for (; at + last < text.size(); ++at) {
+#if defined(__x86_64__)
+  at = has_avx2() ? skip_to_clue_avx2(text, at, clue) : skip_to_clue<Bytes16>(text, at, clue);
+#else
+  at = skip_to_clue<Bytes16>(text, at, clue);
+#endif
+  for (; at + clue.size() <= text.size(); ++at) {
     if (starts_with_clue(&text[at], clue)) return at;
   }
   return npos;

@@ -159,9 +159,9 @@ bool has_unicode_marks(std::string_view word) {
   // bytes tell so. Asking ICU about each letter took an eighth of a word count of Cyrillic.
   static constexpr auto may_start_one = [] {
     std::array<bool, 256> table{};
-    for (int byte = 0xC2; byte < 256; ++byte) {
-      table[byte] = !(byte >= 0xC3 && byte <= 0xCB) && !(byte >= 0xCE && byte <= 0xD1) &&
-                    !(byte >= 0xE4 && byte <= 0xE9);
+    for (const auto& [first, last] :
+         {std::pair(0xC2, 0xC2), {0xCC, 0xCD}, {0xD2, 0xE3}, {0xEA, 0xFF}}) {
+      for (int byte = first; byte <= last; ++byte) table[byte] = true;
     }
     return table;
   }();

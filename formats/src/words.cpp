@@ -7,10 +7,6 @@
 
 #include "byte_masks.h"
 
-#if defined(__x86_64__)
-#include <immintrin.h>
-#endif
-
 namespace splitmr {
 namespace {
 
@@ -71,9 +67,9 @@ Scan scan_whole_blocks(Scan scan) {
 [[gnu::target("avx2")]] inline std::uint64_t blanks_avx2(const char* bytes) {
   const __m256i table = _mm256_broadcastsi128_si256(
       _mm_setr_epi8(' ', 0, 0, 0, 0, 0, 0, 0, 0, '\t', '\n', 0, '\f', '\r', 0, 0));
-  const __m256i text = _mm256_loadu_si256(reinterpret_cast<const __m256i*>(bytes));
-  return static_cast<std::uint32_t>(
-      _mm256_movemask_epi8(_mm256_cmpeq_epi8(text, _mm256_shuffle_epi8(table, text))));
+  const Bytes32 text = load32(bytes);
+  return bits(text == reinterpret_cast<Bytes32>(
+                          _mm256_shuffle_epi8(table, reinterpret_cast<__m256i>(text))));
 }
 
 [[gnu::target("avx2")]] Scan scan_whole_blocks_avx2(const Scan& from) {
@@ -87,7 +83,7 @@ Scan scan_whole_blocks(Scan scan) {
 
 Scan scan_whole_blocks_fastest(const Scan& scan) {
 #if defined(__x86_64__)
-  if (__builtin_cpu_supports("avx2")) return scan_whole_blocks_avx2(scan);
+  if (has_avx2()) return scan_whole_blocks_avx2(scan);
 #endif
   return scan_whole_blocks(scan);
 }

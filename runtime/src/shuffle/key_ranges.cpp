@@ -50,6 +50,7 @@ KeyRanges::KeyRanges(const JobRun& run, const Shuffle& shuffle) : shuffle_(shuff
                                     : cut_by_partition(run.plan.reduces, shuffle.partition_bytes());
   const bool is_shared = run.traits.can_slice_reduce && !run.spec.classic && run.budget.threads > 1;
   const std::uint64_t wanted = range_bytes(run, shuffle);
+  free_every_ = 8 * wanted;
 
   auto sample = samples.begin();
   for (std::uint32_t partition = 0; partition < partitions.size(); ++partition) {
@@ -77,7 +78,8 @@ void KeyRanges::finish(std::uint64_t index, std::uint64_t bytes) {
   is_finished_.resize(size());
   is_finished_[index] = true;
   while (first_unfinished_ < size() && is_finished_[first_unfinished_]) ++first_unfinished_;
-  if ((bytes_to_free_ += bytes) < 32 << 20 || first_unfinished_ == size()) return;
+  bytes_to_free_ += bytes;
+  if (bytes_to_free_ < free_every_ || first_unfinished_ == size()) return;
   bytes_to_free_ = 0;
   const std::string_view key = starts_[first_unfinished_].cut.key;
   lock.unlock();

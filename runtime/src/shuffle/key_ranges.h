@@ -58,6 +58,7 @@ class KeyRanges {
   std::vector<bool> is_finished_;
   std::uint64_t first_unfinished_ = 0;
   std::uint64_t bytes_to_free_ = 0;
+  std::uint64_t free_every_ = 0;
 };
 
 // The range partitioner: where each partition starts, if all are to hold equally many records.
