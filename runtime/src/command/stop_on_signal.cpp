@@ -31,8 +31,8 @@ StopOnSignal::StopOnSignal() {
     std::raise(caught);
   });
   struct sigaction ours {};
+  // No SA_RESTART: ThreadSanitizer runs a handler only once the interrupted call has returned.
   ours.sa_handler = handle;
-  ours.sa_flags = SA_RESTART;
   for (const int signal : {SIGINT, SIGTERM, SIGHUP, SIGQUIT}) {
     struct sigaction old {};
     sigaction(signal, nullptr, &old);
