@@ -6,13 +6,22 @@
 #include <algorithm>
 #include <optional>
 
-#include "utf8.h"
+#include "stray_bytes.h"
 
 namespace splitmr {
 namespace {
 
 constexpr std::size_t npos = std::string_view::npos;
 constexpr std::size_t max_expanded_bytes = 16 << 20;
+
+// Removes the first character of `text`, which is not empty. A stray byte gives a negative number
+// of its own, so that it lies in no range of characters.
+int take_character(std::string_view& text) {
+  std::size_t length = 0;
+  const UChar32 character = read_character(text, length);
+  text.remove_prefix(length);
+  return is_stray_byte(character) ? stray_byte_base - character : character;
+}
 
 [[noreturn]] void malformed(std::string_view glob, std::string_view cause) {
   throw UsageError(

@@ -3,12 +3,14 @@
 // lines are searched as one text.
 #include "splitmr/pattern.h"
 
+#include <algorithm>
 #include <list>
 #include <string>
 #include <vector>
 
 #include "pattern_clues.h"
 #include "pattern_regex.h"
+#include "splitmr/lines.h"
 
 namespace splitmr {
 namespace {
@@ -17,11 +19,6 @@ bool is_line_end(char c) { return c == '\n' || c == '\r'; }
 
 size_t line_start(std::string_view lines, size_t at) {
   while (at > 0 && !is_line_end(lines[at - 1])) --at;
-  return at;
-}
-
-size_t line_end(std::string_view lines, size_t at) {
-  while (at < lines.size() && !is_line_end(lines[at])) ++at;
   return at;
 }
 
@@ -53,10 +50,7 @@ class Pattern::Compiled : public std::enable_shared_from_this<Compiled> {
     lines.remove_prefix(find_by_clues(lines, found));
     if (lines.empty()) return;
     if (needs_single_lines_) {
-      for (size_t start = 0, end = 0; start < lines.size(); start = end + 1) {
-        end = line_end(lines, start);
-        find(lines.substr(start, end - start), found);
-      }
+      while (!lines.empty()) find(take_line(lines), found);
     } else if (lines.find('\r') == std::string_view::npos) {
       regex(Regex::Scope::lines).find(lines, found);
     } else {
@@ -77,7 +71,7 @@ class Pattern::Compiled : public std::enable_shared_from_this<Compiled> {
     for (size_t at = 0; (at = finder.next(at)) != std::string_view::npos;) {
       const size_t start = line_start(lines, at);
       if (searched > 4096 && searched > start / 2) return start;
-      at = line_end(lines, at);
+      at = std::min(find_line_end(lines, at), lines.size());
       single.find(lines.substr(start, at - start), found);
       searched += at - start;
       ++at;

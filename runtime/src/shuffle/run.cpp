@@ -9,6 +9,11 @@ namespace {
 
 constexpr std::size_t spill_buffer = 256 << 10;
 
+// A search for `key` starts at the entry before this one, so nothing earlier is ever read for it.
+auto first_entry_from(const Run& run, std::string_view key) {
+  return std::ranges::lower_bound(run.index, key, {}, &IndexEntry::key);
+}
+
 }  // namespace
 
 RunWriter::RunWriter(std::uint64_t size, std::size_t index_stride)
@@ -78,14 +83,14 @@ bool RunCursor::refill() {
 }
 
 void discard_before(const Run& run, std::string_view key) {
-  const auto after = std::ranges::lower_bound(run.index, key, {}, &IndexEntry::key);
+  const auto after = first_entry_from(run, key);
   if (after == run.index.begin()) return;
   if (run.file == nullptr) return run.memory.discard_before(after[-1].offset);
   run.file->discard(run.file_offset, after[-1].offset);
 }
 
 RunPosition lower_bound(const Run& run, std::string_view key, Pages& scratch) {
-  const auto after = std::ranges::lower_bound(run.index, key, {}, &IndexEntry::key);
+  const auto after = first_entry_from(run, key);
   if (after == run.index.begin()) return {};
   const IndexEntry& before = after[-1];
   // The answer is about halfway to the next entry, so small reads waste least.
