@@ -1,5 +1,9 @@
 // What several of the built-in jobs share.
+#include <fmt/format.h>
+#include <splitmr/printable.h>
+
 #include "cli/commands.h"
+#include "output/format_names.h"
 
 namespace splitmr::cli {
 
@@ -47,7 +51,14 @@ std::vector<std::string> split_list(std::string_view list) {
 
 bool choose_table(Command& command, std::vector<std::string> columns) {
   JobSpec& spec = command.spec;
-  const auto table = spec.output_is_file ? table_output(spec.output, std::move(columns)) : nullptr;
+  if (!spec.output_is_file) return false;
+  const auto table = table_output(spec.output, std::move(columns));
+  if (const std::string_view named = text_format_named(spec.output); !table && !named.empty()) {
+    throw UsageError(
+        fmt::format("-o {}: this job does not write {} files. End the name with .tsv, .csv or "
+                    ".jsonl for a table, or with .txt for plain lines.",
+                    printable(spec.output), named));
+  }
   if (!table) return false;
   spec.output_format = table;
   command.remark = [table, others = command.remark](const JobResult& result) {

@@ -8,6 +8,7 @@
 
 #include "cli/commands.h"
 #include "examples/sort_by_keys.h"
+#include "output/format_names.h"
 
 namespace splitmr::cli {
 namespace {
@@ -48,7 +49,7 @@ class UnderOneHeader final : public OutputFormat {
 void add_named_key(std::string text, SortKeys& sort) {
   SortKey key;
   const std::size_t colon = text.rfind(':');
-  if (colon != text.npos && text.find_first_not_of("bfgnr", colon + 1) == text.npos) {
+  if (colon != text.npos && text.find_first_not_of(Ordering::letters, colon + 1) == text.npos) {
     for (const char letter : text.substr(colon + 1)) key.ordering.add(letter);
     text.erase(colon);
   }
@@ -56,18 +57,40 @@ void add_named_key(std::string text, SortKeys& sort) {
   sort.names.push_back(std::move(text));
 }
 
+// Sort copies its records, so -o must not name another format than theirs. `found` is the format
+// that reading `input` has shown; if that is empty, the name of `input` is all there is to go by.
+void refuse_conversion(std::string_view output, std::string_view input, std::string_view found) {
+  const std::string_view wanted = text_format_named(output);
+  const std::string_view named = text_format_named(input);
+  const std::string_view format = found.empty() ? named : found;
+  if (wanted.empty() || wanted == named || wanted == format) return;
+  if (format.empty() && is_format_of_lines(wanted)) return;
+  throw UsageError(
+      fmt::format("-o {}: sort writes the records of {} as they are, and does not make a {} file "
+                  "of them. End the name with {}.",
+                  printable(output), input_name(input), wanted, format.empty() ? ".txt" : format));
+}
+
 void read_tables(Command& command, SortKeys& sort) {
   if (sort.names.size() < sort.keys.size())
     throw UsageError("give keys with -k or with --by, not both.");
   if (command.stream != Stream::none)
     throw UsageError("sort --by does not go with --stream. Use -k.");
+  if (sort.style.point != '.' &&
+      std::ranges::any_of(sort.keys, [](const SortKey& key) { return key.ordering.is_size; }))
+    throw UsageError("h reads a size such as 1.5G, with a point. Leave out --decimal-comma.");
   JobSpec& spec = command.spec;
   const auto output = std::make_shared<UnderOneHeader>();
   spec.output_format = output;
   spec.format_by_suffix = true;
   spec.table.fields = sort.names;
   command.fields = sort.fields.emplace(spec.table);
-  spec.table.on_table = [output](const Table& table, const InputFile& file) {
+  spec.table.on_table = [output, name = spec.output_is_file ? spec.output : ""](
+                            const Table& table, const InputFile& file) {
+    refuse_conversion(name, file.path,
+                      table.is_json             ? ".jsonl"
+                      : table.separator == '\t' ? ".tsv"
+                                                : ".csv");
     output->note(table, file);
   };
 }
@@ -100,6 +123,8 @@ void sort(const Arguments& arguments, Command& command) {
                      letter("ignore-case,f", "take a to z as A to Z"),
                      letter("numeric-sort,n", "by the number that a key starts with"),
                      letter("general-numeric-sort,g", "the same, with exponents, inf and nan"),
+                     letter("human-numeric-sort,h", "by sizes such as 2K and 1.5G"),
+                     letter("version-sort,V", "by the numbers within text: a2 before a10"),
                      letter("reverse,r", "largest first"),
                      {"stable,s", "", "keep ties in input order", turn_on(is_stable)},
                      {"unique,u", "", "keep only the first of each tie", turn_on(is_unique)}});
@@ -112,7 +137,16 @@ void sort(const Arguments& arguments, Command& command) {
   if (spec.settings.number(keys::reduces) == 0)
     throw UsageError("with 0 reduces nothing is sorted. Give --reduces 1 or more.");
 
+  global.skips_last_blanks = global.skips_blanks;
+  for (SortKey& key : sort.keys) {
+    if (key.ordering == Ordering()) key.ordering = global;
+  }
   const bool is_table = !sort.names.empty();
+  for (const std::string& input : spec.inputs) {
+    // A table's format is checked once it has been read.
+    if (spec.output_is_file && (!is_table || !is_format_of_lines(text_format_named(spec.output))))
+      refuse_conversion(spec.output, input, "");
+  }
   if (is_table) {
     read_tables(command, sort);
   } else if (!sort.style.missing.empty() || sort.style.point != '.' ||
@@ -126,15 +160,11 @@ void sort(const Arguments& arguments, Command& command) {
     sort.separator = spec.table.separator.front();
   }
 
-  global.skips_last_blanks = global.skips_blanks;
   if (sort.keys.empty() && !is_unique && global == Ordering{.is_reversed = global.is_reversed}) {
     command.program = global.is_reversed ? make_program(ReverseSort()) : make_program(Sort());
     return;
   }
-  if (sort.keys.empty()) sort.keys.emplace_back();
-  for (SortKey& key : sort.keys) {
-    if (key.ordering == Ordering()) key.ordering = global;
-  }
+  if (sort.keys.empty()) sort.keys.emplace_back().ordering = global;
   const bool breaks_ties = !is_table && !is_stable && !is_unique;
   if (breaks_ties && global.is_reversed) sort.keys.emplace_back().ordering.is_reversed = true;
   command.program = breaks_ties && !global.is_reversed ? make_program(SortThenByLine{sort})

@@ -82,3 +82,52 @@ def test_no_input_files_give_an_empty_file(here):
     (here.path / "in").mkdir()
     here.run("wordcount", "--reduces", 0, "in", "-o", "out")
     assert (here.path / "out").read_bytes() == b""
+
+
+@pytest.fixture
+def formats(here):
+    here.write("t.csv", "k,n\nb,1\na,2\n")
+    here.write("t.tsv", "k\tn\nb\t1\na\t2\n")
+    here.write("tabs.csv", "k\tn\nb\t1\na\t2\n")
+    here.write("tables/t.csv", "k,n\nb,1\n")
+    here.write("t.jsonl", '{"k":"b"}\n{"k":"a"}\n')
+    here.write("t.txt", "b\na\n")
+
+
+@pytest.mark.parametrize("job, name, advised", [
+    ("count --by k t.csv", "x.parquet", ".csv"),
+    ("count --by k t.csv", "x.json", ".jsonl"),
+    ("count --by k t.csv", "x.JSON.gz", ".jsonl"),
+    ("wordcount t.txt", "x.xlsx", ".tsv"),
+    ("wordcount t.txt", "x.html", ".txt"),
+    ("grep t.txt a", "x.xml", ".jsonl"),
+    ("sort t.txt", "x.tar.gz", ".txt"),
+    ("sort t.txt", "x.json", ".txt"),
+    ("sort t.csv", "x.jsonl", ".csv"),
+    ("sort --by k t.csv", "x.jsonl", ".csv"),
+    ("sort --by k tables", "x.tsv", ".csv"),
+    ("sort --by k t.tsv", "x.csv", ".tsv"),
+    ("sort --by k t.jsonl", "x.csv", ".jsonl"),
+    ("sort --by k t.jsonl", "x.json", ".jsonl"),
+    ("streaming -input t.txt -mapper cat", "x.zip", ".txt"),
+    ("count --by k t.csv --compress gzip", "x.csv", ".gz"),
+    ("count --by k t.csv --compress gzip", "x.zst", ".gz"),
+])
+def test_a_name_that_promises_another_format_is_refused(here, formats, job, name, advised):
+    before = here.names()
+    message = here.run(*job.split(), "-o", name, status=2).err
+    assert advised in message.partition("End the name with")[2] and here.names() == before
+    here.run(*job.split(), "-o", "x" + advised)
+
+
+@pytest.mark.parametrize("job, name", [
+    ("sort t.jsonl", "x.ndjson"),
+    ("sort --by k t.jsonl", "x.jsonl"),
+    ("sort --by k tabs.csv", "x.csv"),
+    ("sort --by k tabs.csv", "x.tsv"),
+    ("sort --by k t.csv", "x.txt"),
+    ("streaming -input t.jsonl -mapper cat --verbatim", "x.json"),
+])
+def test_a_name_that_fits_what_is_written_is_taken(here, formats, job, name):
+    here.run(*job.split(), "-o", name)
+    assert (here.path / name).read_bytes() == here.run(*job.split(), "-o", "-").stdout != b""

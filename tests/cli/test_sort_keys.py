@@ -10,28 +10,52 @@ PIECES = ["a", "B", "b", "_", "é", " ", "  ", "\t", ";", ";", "0", "00", "1", "
           ".50", "e2", "+", "inf", "0x1f", "1" * 25, "\0"]
 
 
-def random_key(rng):
+SIZES = ["0", "00", "1", "2", "10", "1023", ".", ".5", "-", "K", "k", "M", "m", "G", "T", "Y", "B",
+         " ", ";"]
+VERSIONS = ["0", "00", "1", "01", "2", "10", "1" * 25, ".", ".", "~", "a", "B", "b", "rc", "-", "_",
+            ".tar", ".gz", "é", " ", ";", "\0"]
+
+
+def random_key(rng, orders):
     def position(least):
         character = rng.choice(["", "", f".{rng.randint(least, 3)}"])
         return f"{rng.randint(1, 3)}{character}" + "".join(rng.sample("bfr", rng.choice([0, 0, 1])))
 
     end = rng.choice(["", "," + position(0), "," + position(0)])
-    return "-k" + position(1) + end + rng.choice(["", "", "n", "g"])
+    return "-k" + position(1) + end + rng.choice(["", "", *orders])
 
 
-@pytest.mark.parametrize("seed", range(150))
-def test_the_result_is_gnu_sorts(here, seed):
+@pytest.mark.parametrize("seed, orders", [
+    *((seed, "ng") for seed in range(150)), *((seed, o) for seed in range(60) for o in "hV")])
+def test_the_result_is_gnu_sorts(here, seed, orders):
     rng = random.Random(seed)
-    lines = ["".join(rng.choices(PIECES, k=rng.randrange(7))) for _ in range(80)]
+    pieces = {"ng": PIECES, "h": SIZES, "V": VERSIONS}[orders]
+    lines = ["".join(rng.choices(pieces, k=rng.randrange(7))) for _ in range(80)]
     here.write("in", "\n".join(lines))
-    letters = "".join(rng.sample("bfrsu", rng.randrange(3))) + rng.choice(["", "", "n", "g"])
-    options = [random_key(rng) for _ in range(rng.randrange(3))]
+    letters = "".join(rng.sample("bfrsu", rng.randrange(3)))
+    letters += rng.choice(["", "", "n", "g"]) if orders == "ng" else orders
+    options = [random_key(rng, orders) for _ in range(rng.randrange(3))]
     options += ["-" + letters] * bool(letters) + rng.choice([[], ["-t;"], ["-t", " "]])
     expected = subprocess.run(["sort", *options, "in"], cwd=here.path, capture_output=True,
                               check=True, env={**os.environ, "LC_ALL": "C"}).stdout
     done = here.run("sort", *options, "--binary", "--max-split", rng.choice([9, 100, 10**6]),
                     "--reduces", rng.randint(1, 3), "--threads", rng.randint(1, 4), "in", "-")
     assert done.stdout == expected, options
+
+
+def test_h_is_the_help_only_when_there_is_nothing_to_sort(here):
+    sizes = b"900K\ta\n1.5G\tb\n12M\tc\n"
+    assert here.run("sort", "-rh", "-", "-", input=sizes).stdout == b"1.5G\tb\n12M\tc\n900K\ta\n"
+    assert here.run("sort", "-h", input=sizes).stdout.startswith(b"Usage: splitmr sort")
+    assert b"Usage" not in here.run("sort", "-h", "--stream", "map", input=sizes).stdout
+
+
+def test_a_column_is_sorted_as_sizes_or_versions(here):
+    here.write("a.csv", "v,size\n1.10,2K\n1.9,1G\n1.9~rc1,512\n")
+    for by, rows in [("v:V", "1.9~rc1,512 1.9,1G 1.10,2K"),
+                     ("size:hr", "1.9,1G 1.10,2K 1.9~rc1,512")]:
+        done = here.run("sort", "--by", by, "a.csv", "-")
+        assert done.stdout.decode().split()[1:] == rows.split()
 
 
 TABLE = 'Title\r\ncity;amount\r\n"b\nb";1e1\r\nc;9.5\r\na;10\r\nd;\r\nc;9.50\r\n'
@@ -72,6 +96,7 @@ def test_a_cell_that_is_no_number_fails_with_its_place(here):
 
 
 @pytest.mark.parametrize("options", ["-k0", "-k1.0", "-k1x", "-kcity", "-k1,", "-ng", "-k1 -t::",
-                                     "-k1 --by a", "--decimal-comma -n"])
+                                     "-k1 --by a", "--decimal-comma -n", "-hn", "-k1Vg",
+                                     "--by a:h --decimal-comma"])
 def test_a_key_that_makes_no_sense_is_refused(here, options):
     assert here.run("sort", *options.split(), "-", "-", status=2).stdout == b""

@@ -58,6 +58,6 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   const std::string a = input.ConsumeRandomLengthString(60);
   const std::string b = input.ConsumeRemainingBytesAsString();
   check_numbers(spelt_from("00011259-+.eE ", a), spelt_from("00011259-+.eE ", b));
-  check_key(spelt_from("011229.,bfgnr", a), b);
+  check_key(spelt_from("011229.,bfghnrV", a), b);
   return 0;
 }

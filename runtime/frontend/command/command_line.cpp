@@ -119,9 +119,12 @@ Arguments CommandLine::parse(const Arguments& arguments, std::size_t least) cons
     all.add(describe(heading, options));
     for (const Option& option : options) by_key[key_of(option.name)] = &option;
   }
-  all.add(describe("Help", {{",h", "", "print the common options"},
-                            {"help", "", "print this page"},
-                            {"version", "", "print the version"}}));
+  // A command may have a -h of its own, as sort has. That is still the help if nothing is to run.
+  const po::option_description* own_h = all.find_nothrow("-h", false);
+  const std::string h_key = own_h != nullptr ? own_h->long_name() : "-h";
+  std::vector<Option> helps{{"help", "", "print this page"}, {"version", "", "print the version"}};
+  if (own_h == nullptr) helps.insert(helps.begin(), {",h", "", "print the common options"});
+  all.add(describe("Help", helps));
 
   std::vector<po::option> parsed;
   try {
@@ -135,8 +138,11 @@ Arguments CommandLine::parse(const Arguments& arguments, std::size_t least) cons
     throw UsageError(printable(error.what()) + ". --help lists the options.");
   }
 
+  const bool has_input = std::ranges::any_of(parsed, [](const po::option& option) {
+    return option.string_key.empty() || option.string_key == "stream";
+  });
   for (const po::option& option : parsed) {
-    const std::string& key = option.string_key;
+    const std::string key = option.string_key == h_key && !has_input ? "-h" : option.string_key;
     if (key != "-h" && key != "help" && key != "version") continue;
     print(key == "-h"     ? short_help_text(help_, all, by_key)
           : key == "help" ? help_text(help_, all, 100)

@@ -12,14 +12,18 @@ namespace splitmr {
 // The letters of -k.
 struct Ordering {
   char number = 0;                 // 'n' or 'g'
+  bool is_size = false;            // h
+  bool is_version = false;         // V
   bool folds_case = false;         // f
   bool is_reversed = false;        // r
   bool skips_blanks = false;       // b, at a key's start
   bool skips_last_blanks = false;  // and before its last character is counted
 
+  static constexpr std::string_view letters = "bfghnrV";
+
   bool operator==(const Ordering&) const = default;
 
-  // Returns false if it is none of b, f, g, n and r. Throws a UsageError for both n and g.
+  // Returns false if it is not among `letters`. Throws a UsageError for two of g, h, n and V.
   bool add(char letter);
 
   // Appends a field that knows where it ends.

@@ -2,9 +2,11 @@
 #include "job/step.h"
 
 #include <fmt/format.h>
+#include <splitmr/printable.h>
 
 #include "commit/output_folder.h"
 #include "files/folder.h"
+#include "output/format_names.h"
 #include "threads/machine.h"
 
 namespace splitmr {
@@ -41,6 +43,26 @@ Codec choose_codec(const Settings& settings) {
     if (codec_name(codec) == name) return codec;
   }
   return Codec::deflate;
+}
+
+// For -o FILE, whose name must tell the truth about its bytes. `asked` is from --compress.
+Codec codec_of_file(const std::string& path, Codec asked) {
+  if (const std::string_view format = binary_format_named(path); !format.empty()) {
+    throw UsageError(
+        fmt::format("-o {}: splitmr does not write {} files. End the name with .txt, .tsv, .csv or "
+                    ".jsonl. To compress it, add .gz, .zst, .bz2 or .xz after that.",
+                    printable(path), format));
+  }
+  const Codec named = codec_of(path);
+  if (named == Codec::snappy || named == Codec::lz4)
+    throw UsageError(
+        "splitmr reads Snappy and LZ4, but writes neither. End the name with .zst or .gz.");
+  if (asked == Codec::none || asked == named) return named;
+  if (named != Codec::none || has_suffix(path, ".txt") || !text_format_named(path).empty()) {
+    throw UsageError(fmt::format("-o {}: the job is set to write {}. End the name with {}.",
+                                 printable(path), codec_name(asked), codec_suffix(asked)));
+  }
+  return asked;
 }
 
 SparkOptions spark_options(const JobSpec& spec) {
@@ -114,15 +136,7 @@ void resolve_output(const JobSpec& spec, Step& step) {
                  .sync = spec.sync,
                  .is_file = spec.output_is_file && spec.output != "-"};
   check_output_name(step.output.path);
-  if (const Codec named = codec_of(spec.output); step.output.is_file && named != Codec::none) {
-    if (named == Codec::snappy || named == Codec::lz4)
-      throw UsageError(
-          "splitmr reads Snappy and LZ4, but writes neither. End the name with .zst or .gz.");
-    if (step.output.codec != Codec::none && step.output.codec != named)
-      throw UsageError(
-          "--compress and the suffix of -o name different codecs. Leave out --compress.");
-    step.output.codec = named;
-  }
+  if (step.output.is_file) step.output.codec = codec_of_file(spec.output, step.output.codec);
 }
 
 }  // namespace

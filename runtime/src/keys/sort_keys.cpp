@@ -9,6 +9,7 @@
 #include <cstdlib>
 
 #include "keys/key_text.h"
+#include "keys/version_key.h"
 
 namespace splitmr {
 namespace {
@@ -58,6 +59,27 @@ void append_leading_number(std::string& bytes, std::string_view text) {
   append_exact(bytes, is_negative, whole, fraction, -std::ssize(fraction));
 }
 
+// -h: the unit first and then the number, so 2000K comes before 1M. Zero has no unit.
+void append_size(std::string& bytes, std::string_view text) {
+  std::string_view rest = text.substr(after_blanks(text, 0));
+  const int sign = take(rest, '-') ? -1 : 1;
+  const std::string_view number = rest;
+  take_digits(rest);
+  if (take(rest, '.')) take_digits(rest);
+  const bool is_zero = number.find_first_not_of("0.") >= number.size() - rest.size();
+  const char unit = rest.empty() || is_zero ? ' ' : rest.front() == 'k' ? 'K' : rest.front();
+  // Any other byte is not found, and npos + 1 is 0.
+  detail::encode_field(bytes,
+                       sign * static_cast<int>(std::string_view("KMGTPEZYRQ").find(unit) + 1));
+  append_leading_number(bytes, text);
+}
+
+void fold_case_from(std::string& bytes, std::size_t start) {
+  for (std::size_t i = start; i < bytes.size(); ++i) {
+    if (bytes[i] >= 'a' && bytes[i] <= 'z') bytes[i] -= 'a' - 'A';
+  }
+}
+
 // -g
 void append_floating(std::string& bytes, std::string_view text) {
   const std::string copy(text);
@@ -94,26 +116,32 @@ std::size_t start_of_field(std::string_view line, std::size_t field,
 }  // namespace
 
 bool Ordering::add(char letter) {
-  if (letter == 'n' || letter == 'g') {
-    if (number != 0 && number != letter)
-      throw UsageError("a key cannot have both n and g. Choose one.");
-    number = letter;
+  if (std::string_view("ghnV").find(letter) != std::string_view::npos) {
+    const char earlier = is_size ? 'h' : is_version ? 'V' : number;
+    if (earlier != 0 && earlier != letter)
+      throw UsageError(
+          fmt::format("a key cannot have both {} and {}. Choose one.", earlier, letter));
   }
+  if (letter == 'n' || letter == 'g') number = letter;
+  is_size |= letter == 'h';
+  is_version |= letter == 'V';
   folds_case |= letter == 'f';
   is_reversed |= letter == 'r';
   skips_blanks |= letter == 'b';
-  return std::string_view("bfgnr").find(letter) != std::string_view::npos;
+  return letters.find(letter) != std::string_view::npos;
 }
 
 void Ordering::append(std::string& bytes, std::string_view text) const {
   const std::size_t start = bytes.size();
   if (number != 0) {
     (number == 'n' ? append_leading_number : append_floating)(bytes, text);
+  } else if (is_size || is_version) {
+    std::string folded(folds_case ? text : "");
+    fold_case_from(folded, 0);
+    (is_size ? append_size : append_version)(bytes, folds_case ? folded : text);
   } else {
     detail::encode_field(bytes, text);
-    for (std::size_t i = start; folds_case && i < bytes.size(); ++i) {
-      if (bytes[i] >= 'a' && bytes[i] <= 'z') bytes[i] -= 'a' - 'A';
-    }
+    if (folds_case) fold_case_from(bytes, start);
   }
   if (is_reversed) flip_from(bytes, start);
 }
@@ -150,10 +178,10 @@ SortKey::SortKey(std::string_view text) {
     ordering.skips_last_blanks = std::exchange(ordering.skips_blanks, at_start);
   }
   if (is_sound && rest.empty()) return;
-  throw UsageError(
-      fmt::format("-k {} is not a key. Write FIELD[.CHAR][,FIELD[.CHAR]], counted from 1, with any "
-                  "of b, f, g, n and r after either, as in -k2,2nr. For a column's name, use --by.",
-                  printable(text)));
+  throw UsageError(fmt::format(
+      "-k {} is not a key. Write FIELD[.CHAR][,FIELD[.CHAR]], counted from 1, with any "
+      "of b, f, g, h, n, r and V after either, as in -k2,2nr. For a column's name, use --by.",
+      printable(text)));
 }
 
 std::string_view SortKey::text_in(std::string_view line, std::optional<char> separator) const {
