@@ -49,6 +49,9 @@ Option top_option(JobSpec& spec);
 std::vector<Option> number_options(NumberStyle& style);
 // Cuts at each comma that follows no backslash.
 std::vector<std::string> split_list(std::string_view list);
+// For count and sort --by: reads each file as its suffix says, and refuses a field that no record
+// has.
+void read_by_fields(JobSpec& spec);
 // Returns whether -o names a table. If so, the job is to write these columns.
 bool choose_table(Command& command, std::vector<std::string> columns);
 

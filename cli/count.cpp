@@ -50,7 +50,7 @@ struct Request {
 
 void count(const Arguments& arguments, Command& command) {
   CommandLine line({"splitmr count [options] INPUT... OUTPUT",
-                    "Writes each key, its number of records and its totals, parted by tabs. A "
+                    "Writes each key, its number of records and its totals, separated by tabs. A "
                     "FIELD is a column's name, a number from 1, a JSON path, or a group of "
                     "--pattern. Files named .csv, .tsv, .jsonl or .ndjson are read as such.",
                     "splitmr count --by city --sum amount orders.csv -\n"
@@ -80,13 +80,12 @@ void count(const Arguments& arguments, Command& command) {
   wanted.fields = request.by;
   wanted.fields.insert(wanted.fields.end(), request.totalled.begin(), request.totalled.end());
   if (!request.pattern) spec.table = wanted;
-  spec.format_by_suffix = true;
+  read_by_fields(spec);
   spec.own_memory = request.pattern ? request.pattern->memory() : 0;
   if (!choose_table(command, request.columns())) spec.output_format = escaped_output();
 
   const Counting counting{Fields(wanted, request.pattern), request.by.size(), request.totalled,
                           request.totals, request.style};
-  command.fields = counting.fields;
   if (!request.totals.empty()) spec.own_memory += splitmr::Subtotals<CountTotals>::memory;
   command.program = request.totals.empty() ? make_program(CountRows{counting})
                                            : make_program(CountTotals{counting});

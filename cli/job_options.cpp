@@ -2,8 +2,11 @@
 #include <fmt/format.h>
 #include <splitmr/printable.h>
 
+#include <mutex>
+
 #include "cli/commands.h"
 #include "output/format_names.h"
+#include "tables/field_names.h"
 
 namespace splitmr::cli {
 
@@ -49,6 +52,35 @@ std::vector<std::string> split_list(std::string_view list) {
   return items;
 }
 
+void read_by_fields(JobSpec& spec) {
+  struct Known {
+    std::mutex mutex;
+    std::optional<Table> table;  // the first that was read
+  };
+  const auto known = std::make_shared<Known>();
+  spec.format_by_suffix = spec.table.needs_header_choice = true;
+  spec.table.on_table = [known, others = spec.table.on_table](const Table& table,
+                                                              const InputFile& file) {
+    if (others) others(table, file);
+    const std::lock_guard lock(known->mutex);
+    if (!known->table) known->table = table;
+  };
+  spec.check_maps = [known](const Counters& counters) {
+    constexpr std::string_view lacking = "LACKING.";
+    for (const auto& [name, count] : counters.all()) {
+      if (!name.starts_with(lacking) || count < counters[Counter::map_input_records]) continue;
+      const std::optional<Table>& table = known->table;
+      throw UsageError(fmt::format(
+          "no record has a field {}. {}", printable(name.substr(lacking.size())),
+          !table ? "In plain text, whitespace separates the fields, unless -t names a separator. "
+                   "For a table, add --input-format csv or jsonl."
+          : table->is_json ? "The first lines have: " + list_of(table->names)
+                           : fmt::format("The first row has {}. -t names another separator.",
+                                         count_of(table->cells, "cell"))));
+    }
+  };
+}
+
 bool choose_table(Command& command, std::vector<std::string> columns) {
   JobSpec& spec = command.spec;
   if (!spec.output_is_file) return false;
@@ -61,14 +93,11 @@ bool choose_table(Command& command, std::vector<std::string> columns) {
   }
   if (!table) return false;
   spec.output_format = table;
-  command.remark = [table, others = command.remark](const JobResult& result) {
-    std::vector<std::string> remarks = others ? others(result) : std::vector<std::string>();
-    if (table->has_guarded()) {
-      remarks.emplace_back(
-          "text that a spreadsheet would take for a formula has gained a leading '. A .tsv file "
-          "keeps every byte.");
-    }
-    return remarks;
+  command.data_notices = [table]() -> std::vector<std::string> {
+    if (!table->has_guarded()) return {};
+    return {
+        "text that a spreadsheet would take for a formula has gained a leading '. A .tsv file "
+        "keeps every byte."};
   };
   return true;
 }

@@ -22,8 +22,8 @@ class UnderOneHeader final : public OutputFormat {
     const std::lock_guard lock(mutex_);
     if (!first_) first_.emplace(table, file.path);
     const auto& [known, path] = *first_;
-    if (std::tie(table.names, table.separator, table.is_json) !=
-        std::tie(known.names, known.separator, known.is_json)) {
+    if (table.is_json != known.is_json ||
+        (!table.is_json && (table.names != known.names || table.dialect != known.dialect))) {
       throw Error(
           fmt::format("{} and {} have different headers or separators, so their rows cannot share "
                       "one. Sort them apart.",
@@ -82,17 +82,17 @@ void read_tables(Command& command, SortKeys& sort) {
   JobSpec& spec = command.spec;
   const auto output = std::make_shared<UnderOneHeader>();
   spec.output_format = output;
-  spec.format_by_suffix = true;
   spec.table.fields = sort.names;
-  command.fields = sort.fields.emplace(spec.table);
+  sort.fields.emplace(spec.table);
   spec.table.on_table = [output, name = spec.output_is_file ? spec.output : ""](
                             const Table& table, const InputFile& file) {
     refuse_conversion(name, file.path,
-                      table.is_json             ? ".jsonl"
-                      : table.separator == '\t' ? ".tsv"
-                                                : ".csv");
+                      table.is_json                     ? ".jsonl"
+                      : table.dialect.separator == '\t' ? ".tsv"
+                                                        : ".csv");
     output->note(table, file);
   };
+  read_by_fields(spec);
 }
 
 }  // namespace
@@ -108,7 +108,6 @@ void sort(const Arguments& arguments, Command& command) {
   SortKeys sort;
   Ordering global;
   bool is_stable = false;
-  bool is_unique = false;
   const auto letter = [&](Text name, Text help) {
     return Option{name, "", help, [&global, name](Text /*none*/) { global.add(name.back()); }};
   };
@@ -127,7 +126,7 @@ void sort(const Arguments& arguments, Command& command) {
                      letter("version-sort,V", "by the numbers within text: a2 before a10"),
                      letter("reverse,r", "largest first"),
                      {"stable,s", "", "keep ties in input order", turn_on(is_stable)},
-                     {"unique,u", "", "keep only the first of each tie", turn_on(is_unique)}});
+                     {"unique,u", "", "keep only the first of each tie", turn_on(sort.is_unique)}});
   line.add("Numbers, under --by", number_options(sort.style));
   add_job_options(line, command);
   line.find("--recursive")->name = "recursive";  // Here -r is GNU sort's.
@@ -160,15 +159,16 @@ void sort(const Arguments& arguments, Command& command) {
     sort.separator = spec.table.separator.front();
   }
 
-  if (sort.keys.empty() && !is_unique && global == Ordering{.is_reversed = global.is_reversed}) {
+  if (sort.keys.empty() && !sort.is_unique &&
+      global == Ordering{.is_reversed = global.is_reversed}) {
     command.program = global.is_reversed ? make_program(ReverseSort()) : make_program(Sort());
     return;
   }
   if (sort.keys.empty()) sort.keys.emplace_back().ordering = global;
-  const bool breaks_ties = !is_table && !is_stable && !is_unique;
+  const bool breaks_ties = !is_table && !is_stable && !sort.is_unique;
   if (breaks_ties && global.is_reversed) sort.keys.emplace_back().ordering.is_reversed = true;
   command.program = breaks_ties && !global.is_reversed ? make_program(SortThenByLine{sort})
-                                                       : make_program(StableSort{sort, is_unique});
+                                                       : make_program(StableSort{sort});
 }
 
 }  // namespace splitmr::cli

@@ -16,7 +16,7 @@ bool parse_words(const std::string& name) {
   throw UsageError(fmt::format("--words {} is unknown. Use hadoop or unicode.", printable(name)));
 }
 
-std::vector<std::string> remark_on_words(const JobResult& result) {
+std::vector<std::string> hint_on_words(const JobResult& result) {
   const std::int64_t marked = result.counters.get("WORDS.WITH_UNICODE_MARKS");
   if (marked == 0) return {};
   return {fmt::format(
@@ -62,7 +62,7 @@ void wordcount(const Arguments& arguments, Command& command) {
             top_option(command.spec)});
   add_job_options(line, command);
   parse_job(line, arguments, command);
-  command.remark = remark_on_words;
+  command.hints = hint_on_words;
   choose_table(command, {"word", "count"});
   if (ngram == 1 && stop_files.empty()) {
     command.program = is_unicode ? make_program(UnicodeWordCount()) : make_program(WordCount());

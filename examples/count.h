@@ -33,6 +33,7 @@ struct Counting {
         ++out.counter("COUNT", "RECORDS_WITH_NO_MATCH");
         return;
       }
+      fields.count_lacking(cells, out);
       use(key_fields == 1  ? cells[0]
           : key_fields > 1 ? join(cells, room)
           : totals.empty() ? record.whole()
@@ -57,7 +58,6 @@ struct Counting {
 
   void write(std::string_view key, std::int64_t rows,
              std::span<const splitmr::DecimalTotals> numbers, splitmr::Output& out) const {
-    fields.check_all_were_found();
     std::vector<std::string> texts(key_fields > 1 ? 1 : 0);
     if (key_fields == 1 || (key_fields == 0 && totals.empty())) texts.emplace_back(key);
     for (std::size_t i = 0; key_fields > 1 && i + 1 < key.size(); ++i) {

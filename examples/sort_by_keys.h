@@ -14,8 +14,11 @@ struct SortKeys {
   std::vector<std::string> names;
   splitmr::NumberStyle style;
 
-  // They last until this thread's next call.
-  std::string& bytes_of(const splitmr::Record& record, const splitmr::Task& task) const {
+  bool is_unique = false;  // -u
+
+  // They last until this thread's next call. Under -u and --by, the last says whether the record
+  // lacks a field.
+  std::string& bytes_of(const splitmr::Record& record, const splitmr::TaskHandle& out) const {
     thread_local std::string bytes;
     bytes.clear();
     if (!fields) {
@@ -26,6 +29,7 @@ struct SortKeys {
     try {
       thread_local splitmr::Cells cells;
       fields->read(record, cells);
+      fields->count_lacking(cells, out);
       for (std::size_t i = 0; i < keys.size(); ++i) {
         const splitmr::Ordering& ordering = keys[i].ordering;
         if (ordering.number != 0) {
@@ -34,8 +38,9 @@ struct SortKeys {
           ordering.append(bytes, keys[i].text_in(cells[i], {}));
         }
       }
+      if (is_unique) bytes += cells.lacks_any() ? '\1' : '\0';
     } catch (const splitmr::BadRecord& error) {
-      splitmr::refuse_record(*task.chunk->file, record.offset, error.what());
+      splitmr::refuse_record(*out.task().chunk->file, record.offset, error.what());
     }
     return bytes;
   }
@@ -48,7 +53,7 @@ struct SortThenByLine : SortKeys {
   static constexpr auto partition = splitmr::by_range;
 
   void map(const splitmr::Record& record, splitmr::Emitter<SortThenByLine>& out) const {
-    std::string& bytes = bytes_of(record, out.task());
+    std::string& bytes = bytes_of(record, out);
     const std::size_t start = bytes.size();
     out.emit(bytes.append(record.whole()), start);
   }
@@ -64,17 +69,16 @@ struct StableSort : SortKeys {
   using Value = std::string_view;
   static constexpr auto partition = splitmr::by_range;
 
-  bool is_unique = false;
-
   void map(const splitmr::Record& record, splitmr::Emitter<StableSort>& out) const {
-    out.emit(bytes_of(record, out.task()), record.whole());
+    out.emit(bytes_of(record, out), record.whole());
   }
 
-  void reduce(Key /*key*/, splitmr::Values<StableSort>& lines, splitmr::Output& out) const {
-    if (fields) fields->check_all_were_found();
+  void reduce(Key key, splitmr::Values<StableSort>& lines, splitmr::Output& out) const {
+    // Records that lack a field are not known to be the same, so all of them are kept.
+    const bool keeps_one = is_unique && (!fields || key.back() == '\0');
     for (const Value line : lines) {
       out.write(line);
-      if (is_unique) break;
+      if (keeps_one) break;
     }
   }
 };

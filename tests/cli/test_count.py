@@ -82,7 +82,8 @@ def test_a_table_is_read_as_python_reads_it_at_any_split_size(here, seed):
                                restval="")
         rows += [((r["x"], r["y"]), r["n"]) for r in table if "".join(r.values()).strip(" \t")]
         here.write(f"in/{name}", gzip.compress(text.encode()) if ".gz" in name else text)
-    check_totals(count(here, "--by", "x,y", *TOTALS, *random_settings(rng), "in"), rows)
+    args = ("--by", "x,y", *TOTALS, "--bad-rows", "pad", *random_settings(rng))
+    check_totals(count(here, *args, "in"), rows)
 
 
 @pytest.mark.parametrize("seed", range(16))
@@ -115,7 +116,7 @@ def test_quotes_are_followed_through_a_long_file(here, size, header):
     chosen = rng.choices(cells, [50, 1, 50, 50, 50], k=3000)
     rows = [f"k{rng.randrange(3)},{cell}" for cell in chosen]
     here.write("a.csv", "\ufeff" + "\r\n".join(rows))
-    keys = [row[:2] for row in rows[header == "--header":]]
+    keys = [row[:2] for row in rows if header == "--no-header" or row != rows[0]]
     expected = "".join(f"{key}\t{keys.count(key)}\n" for key in sorted(set(keys)))
     assert count(here, "--by", 1, header, "--max-split", size, "--threads", 3, "a.csv") == expected
 
@@ -124,9 +125,10 @@ def test_quotes_are_followed_through_a_long_file(here, size, header):
 def test_json_lines_are_read_as_python_reads_them(here, seed):
     rng = random.Random(seed)
     lines, rows = [], []
+    spelling = rng.choice(["city", "City"])
     for i in range(rng.randint(1, 30)):
         city = rng.choice(["a", "é", 'q"\\\t\n', "😀", "", None, True, 12, [1, {"b": []}], {}])
-        user = {"other": [{"city": 1}], rng.choice(["city", "City"]): city}
+        user = {"other": [{"city": 1}], spelling: city}
         if i > 0 and rng.random() < 0.2:
             user, city = rng.choice([{}, None, [], "text"]), None
         number = str(Decimal(random_number(rng)))
@@ -142,13 +144,13 @@ def test_json_lines_are_read_as_python_reads_them(here, seed):
     '{"a":1', '{"a":1}}', '{"a":1} {"a":2}', '{"a":1},{"a":2}', '{"a":1}][', '{"a":1,}', "{a:1}",
     '{"a":1,"b":[1 2]}', '{"a":1,"b":tru}', '{"a":01}', '{"a":1,"b":"\\x"}', '{"a":"b":1}',
     "]", ",",
-    '{"a":NaN}', '{"a":}', '{"a":1,"b":{"c"}}', '{"a":1,"b":[}]}',
+    '{"a":nan}', '{"a":}', '{"a":1,"b":{"c"}}', '{"a":1,"b":[}]}',
     pytest.param("[" * 100_000, id="open"),
     pytest.param("[" * 100_000 + "]" * 100_000, id="deep"),
 ])
 def test_a_bad_line_of_json_fails_with_its_place(here, line):
     here.write("a.jsonl", '{"a":1}\n\n' + line + "\n")
-    assert "a.jsonl, line 3: the line is not sound JSON" in refusal(here, "--by", "a", "a.jsonl")
+    assert "a.jsonl, line 3: the line is not valid JSON" in refusal(here, "--by", "a", "a.jsonl")
 
 
 CLEAN = 'id,t\n1,"a\nb"\n2,"c ""d"", e"\n1,5" disk\n'
@@ -160,7 +162,7 @@ CLEAN = 'id,t\n1,"a\nb"\n2,"c ""d"", e"\n1,5" disk\n'
     CLEAN.replace(",", "\t"), '"Q1" report, by id\n\n' + CLEAN, "sep=;\n" + CLEAN.replace(",", ";"),
     ",\n" + CLEAN.replace("\n2", "\n\n,\n ,\n2"), CLEAN.replace("id", " ID "),
     CLEAN.encode("utf-16"), CLEAN.replace("id,t", '"id","t"'), CLEAN.rstrip("\n"),
-    "ID\n" + CLEAN.replace(",", ";"),
+    "# note\n" * 25 + CLEAN, CLEAN + "\ufeffid,t\n",
 ])
 def test_a_table_as_people_save_it_gives_the_clean_result(here, data, size):
     here.write("a.CSV", data)
@@ -203,13 +205,13 @@ def test_a_quote_that_is_never_closed_stays_within_the_memory(here):
     ("a.csv", "id,2\n", ("--by", 2, "--header"), "Write =2"),
     ("a.csv", "ID,Id\n", ("--by", "id"), "both named"),
     ("a.csv", "1,5;2,5\n", ("--by", 1, "--no-header"), "Say which with -t"),
-    ("a.csv", "Title\na;b\n1;2\n", ("--by", 1, "--header"), "If that is a title"),
+    ("a.csv", "Title\na;b\n1;2\n", ("--by", 1, "--header"), "--skip-lines 1 for the second"),
     ("a.csv", "a;b\n", ("--by", "a", "--delimiter", ";"), "use -t"),
     ("a.txt", "id,city\n", ("--by", "id"), "--input-format csv"),
     ("a.txt", "id city\n", ("--by", 1, "--header"), "--input-format csv"),
     ("a.txt", "a\n", ("--by", 0), "not a field"),
     ("a.txt", "a\n", ("--by", "b", "--pattern", "(?P<a>.)(.)"), "Its groups are: a, 2"),
-    ("a.jsonl", '{"user":{"city":1}}\n', ("--by", "city"), "One line has: user.city, user"),
+    ("a.jsonl", '{"user":{"city":1}}\n', ("--by", "city"), "lines have: user, user.city"),
 ])
 def test_a_field_that_is_unknown_or_ambiguous_is_refused(here, name, text, args, message):
     here.write(name, text)

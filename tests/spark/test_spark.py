@@ -168,3 +168,15 @@ def test_the_manuals_commands_print_what_it_shows(here):
     (here.path / "data").symlink_to(ROOT / "examples/data")
     environment = os.environ | {"PATH": f"{BUILD}:{os.environ['PATH']}"}
     MANUAL["check"](ROOT / "docs/scaling-out.md", here.path, environment)
+
+
+def test_tables_of_every_dialect_and_their_notices_are_those_of_a_local_run(here):
+    rows = "".join(f'{n % 3},"a \\"{n}\\"\n, b",{n}\n' for n in range(60))
+    here.write("in/a.csv", f"k,t,n\nk,t,n\n{rows}k,t,n\ncut,off\n")
+    here.write("in/b.jsonl", 'title\n{"K":"0","n":NaN}\nnot json\n{"n":1}\n')
+    local, spark, done = here.both(
+        "count", "--by=k", "--sum=n", "--skip-lines=1", "--quotes=backslash", "--bad-rows=skip",
+        "--max-split=9", "in")
+    assert spark == local
+    assert here.parts("spark") == [b"\t1\t1\n0\t21\t570\n1\t20\t590\n2\t20\t610\n"]
+    assert "skipped 2 bad rows" in done.err and "k is lacking in 1 record" in done.err

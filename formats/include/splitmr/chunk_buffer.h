@@ -15,18 +15,22 @@
 namespace splitmr {
 
 class ArchiveCursor;
+struct Table;
 
 // The largest record that a job with this much memory may read.
 constexpr std::size_t largest_record(std::uint64_t memory) {
   return std::clamp<std::uint64_t>(memory / 8, 128 << 10, 1 << 30);
 }
 
-// What readers have passed over, or given more than once.
+// What readers have passed over, changed, or given more than once.
 struct Skipped {
   std::uint64_t overlong_lines = 0;  // for line.maxlength
   std::uint64_t blank_rows = 0;
   std::uint64_t title_lines = 0;  // above a header
-  std::uint64_t headers = 0;      // given as records, though they are none
+  std::uint64_t header_copies = 0;
+  std::uint64_t bad_rows = 0;
+  std::uint64_t padded_rows = 0;
+  std::uint64_t headers = 0;  // given as records, though they are none
 };
 
 // What one thread keeps from chunk to chunk, so that a small chunk costs one system call. It
@@ -45,6 +49,7 @@ struct ReadContext {
   File file;
   const InputFile* open_file = nullptr;
   std::shared_ptr<ArchiveCursor> archive;
+  std::shared_ptr<const Table> table;  // that the latest reader's records point to
 };
 
 class ChunkBuffer {

@@ -19,6 +19,7 @@ namespace splitmr {
 struct Decimal {
   static constexpr std::size_t most_digits = 1000;
   static constexpr int largest_exponent = 9999;
+  static constexpr int infinite = 2 * largest_exponent;  // the exponent that stands for infinity
 
   std::string_view whole;
   std::string_view fraction;
@@ -114,19 +115,17 @@ struct NumberStyle {
   char point = '.';
   std::vector<std::string> missing;  // cells that stand for no number
 
-  // Nothing for a cell that is blank or missing. Throws a BadRecord for any other that is no
+  // Nothing for a cell that is blank, NaN or missing. Throws a BadRecord for any other that is no
   // number.
   std::optional<Decimal> read(std::string_view cell, std::string_view field) const {
     if (!missing.empty() && is_missing(cell)) return std::nullopt;
     const std::optional<Decimal> number = parse_decimal(cell, point);
-    if (!number) [[unlikely]]
-      refuse_unless_blank(cell, field);
-    return number;
+    return number ? number : read_word(cell, field);
   }
 
  private:
   bool is_missing(std::string_view cell) const;
-  void refuse_unless_blank(std::string_view cell, std::string_view field) const;
+  std::optional<Decimal> read_word(std::string_view cell, std::string_view field) const;
 };
 
 // The sum, the least, the greatest and the mean of some numbers. Each is "" if there are none.

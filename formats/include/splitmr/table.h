@@ -1,5 +1,5 @@
-// Records that have fields: CSV, JSON Lines, and text that is parted or matched. The rules are in
-// docs/reference/built-in.md.
+// Records that have fields: CSV, JSON Lines, and text that is separated or matched by a pattern.
+// The rules are in docs/reference/built-in.md.
 #pragma once
 
 #include <splitmr/input_format.h>
@@ -11,23 +11,59 @@
 
 namespace splitmr {
 
-// What is known of one file. Its records point to it.
+enum class Quotes : std::uint8_t {
+  doubled,    // RFC 4180
+  backslash,  // the same, and inside quotes a backslash makes the next byte plain
+  none,       // a quote is text
+};
+
+// How a CSV file marks its cells.
+struct Dialect {
+  char separator = ',';
+  Quotes quotes = Quotes::doubled;
+
+  bool operator==(const Dialect&) const = default;
+};
+
+// What the start of one file says about the rest. The file's records point to it.
 struct Table {
   bool is_json = false;
-  char separator = ',';
+  std::uint64_t data_start = 0;  // the offset at which its records begin
+  // A CSV file's header cells; or the paths that the first lines of JSON have.
+  std::vector<std::string> names;
+  std::vector<std::string> folded_names;  // the same, for matching in any letter case
+
+  // JSON: how this file spells each of TableOptions::fields.
+  std::vector<std::string> paths;
+
+  // CSV
+  Dialect dialect;
   std::string header;                // as it is written; empty if there is none
-  std::vector<std::string> names;    // its cells
+  std::uint64_t title_lines = 0;     // that the search for the header passed over
+  std::size_t cells = 0;             // in the header, or else in the first row
+  std::size_t filled_cells = 0;      // the same, up to the last that is not blank
   std::vector<std::size_t> columns;  // where each of TableOptions::fields is, from 0
   std::size_t width = 0;             // one more than the last of those
 };
 
+// What to do with a row that has more or fewer cells than its header, or a line that is not JSON.
+enum class BadRows { fail, pad, skip };
+
 struct TableOptions {
-  std::string separator;            // empty: the header's in a CSV file, and blanks in plain text
-  std::optional<bool> has_header;   // unset: yes, unless fields are only numbered
-  std::vector<std::string> fields;  // those that the job reads. Their names help to find the header
+  std::string separator;            // empty: the header's in CSV, and whitespace in plain text
+  std::optional<bool> has_header;   // unset: yes
+  std::vector<std::string> fields;  // those that the job reads. Their names find the header
   bool repeats_header = false;      // each map's first record is the header
-  // Called for each CSV file that has rows and each JSON file, perhaps on several threads at once.
+  // Called for each CSV file that has rows and each JSON file: perhaps more than once, and on
+  // several threads at once.
   std::function<void(const Table&, const InputFile&)> on_table;
+  std::optional<std::uint64_t> skip_lines;  // unset: the header is searched for
+  std::optional<Quotes> quotes;             // unset: doubled, but refuse a TSV that reads both ways
+  std::optional<BadRows> bad_rows;          // unset: fail, but JSON is checked only by Fields
+  bool needs_header_choice = false;         // if no field is named, has_header must be set
+
+  // Throws a UsageError if an option is set that only tables have. `input` is what is not one.
+  void refuse_for_plain_text(std::string_view input) const;
 };
 
 std::shared_ptr<const InputFormat> csv_format(TableOptions options = {});
@@ -39,7 +75,10 @@ std::shared_ptr<const InputFormat> format_by_suffix(const TableOptions& options,
 // Some fields of one record. They last while it does, and until the next are read.
 class Cells {
  public:
+  // Empty if the record lacks the field.
   std::string_view operator[](std::size_t index) const { return picked_[index]; }
+  bool lacks(std::size_t index) const { return picked_[index].data() == nullptr; }
+  bool lacks_any() const { return lacks_any_; }
 
  private:
   friend class Fields;
@@ -47,6 +86,7 @@ class Cells {
   std::vector<std::string_view> picked_;
   std::vector<std::string_view> all_;  // up to the last that is picked
   std::string text_;                   // of those that are not in the record as they stand
+  bool lacks_any_ = false;
 };
 
 // Picks fields out of records. Threads may share one.
@@ -55,47 +95,54 @@ class Fields {
   // `options` are those of the job's format. With a `pattern`, fields are its groups.
   explicit Fields(const TableOptions& options, std::optional<Pattern> pattern = {});
 
-  // Returns false if the pattern does not match. Throws a BadRecord if the record is not sound.
+  // Returns false if the pattern does not match. Throws a BadRecord if the record is not valid.
   [[gnu::always_inline]] bool read(const Record& record, Cells& cells) const {
     return pick(record, cells) || split_and_pick(record.whole(), record.table, cells);
   }
 
-  // The one byte that parts the fields of plain text, if that is how they are found.
+  // The one byte that separates the fields of plain text, if that is how they are found.
   std::optional<char> separator() const;
 
-  // After the maps: throws if JSON was read, and one of the fields was in no line.
-  void check_all_were_found() const;
-  // What that check rests on, to be carried from a process that has read to the one that checks.
-  std::vector<std::string> findings() const;
-  void add_findings(const std::vector<std::string>& findings) const;
+  // Adds 1 to the counter LACKING.NAME for each field that the cells lack. `out` is a job's.
+  template <class Out>
+  void count_lacking(const Cells& cells, const Out& out) const {
+    if (!cells.lacks_any()) [[likely]]
+      return;
+    for (std::size_t i = 0; i < counter_names_.size(); ++i) {
+      if (cells.lacks(i) && !counter_names_[i].empty()) ++out.counter("LACKING", counter_names_[i]);
+    }
+  }
 
  private:
-  struct Shared;
-
   // Returns false unless the record's cell_ends are all that it takes.
   [[gnu::always_inline]] bool pick(const Record& record, Cells& cells) const {
     const std::span ends = record.cell_ends;
     const std::span columns = record.table != nullptr ? record.table->columns : columns_;
-    if (ends.empty() || has_pattern_ || cells.picked_.size() != columns.size()) return false;
+    if (ends.empty() || pattern_ || cells.picked_.size() != columns.size()) return false;
     const char* const base = record.text.end() - ends.back();
     std::string_view* picked = cells.picked_.data();
     for (const std::size_t column : columns) {
       if (column >= ends.size()) return false;
       std::string_view cell(column == 0 ? record.text.data() : base + ends[column - 1] + 1,
                             base + ends[column]);
-      if (record.table != nullptr && cell.starts_with('"')) {
+      if (cell.starts_with('"') && record.table != nullptr &&
+          record.table->dialect.quotes != Quotes::none) {
         cell = cell.substr(1, cell.size() - 2);
         if (cell.find('"') != cell.npos) return false;
       }
       *picked++ = cell;
     }
+    cells.lacks_any_ = false;
     return true;
   }
   bool split_and_pick(std::string_view text, const Table* table, Cells& cells) const;
 
-  std::vector<std::size_t> columns_;  // in plain text, or among the pattern's groups
-  bool has_pattern_;
-  std::shared_ptr<Shared> shared_;
+  std::string separator_;
+  std::optional<Pattern> pattern_;
+  std::vector<std::size_t> columns_;        // in plain text, or among the pattern's groups
+  std::size_t width_ = 0;                   // one more than the last of those
+  std::optional<std::string> named_;        // a field that plain text cannot have
+  std::vector<std::string> counter_names_;  // empty for a field that came before
 };
 
 // Throws an Error that names the file, the line that holds `offset`, and `cause`.

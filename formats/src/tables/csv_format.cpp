@@ -6,76 +6,43 @@
 #include <fmt/format.h>
 #include <splitmr/detail/short_rows.h>
 #include <splitmr/error.h>
+#include <splitmr/lines.h>
 #include <splitmr/printable.h>
 
-#include <map>
-#include <mutex>
 #include <utility>
 
+#include "tables/csv_faults.h"
 #include "tables/csv_header.h"
-#include "tables/csv_syntax.h"
+#include "tables/table_cache.h"
 
 namespace splitmr {
 namespace {
 
-constexpr std::size_t stride = 16 << 10;
-constexpr std::size_t longest_head = 1 << 20;
-
-[[noreturn]] void refuse_text_after_quote(const InputFile& file, std::uint64_t offset) {
-  refuse_record(file, offset,
-                "the row has text after a closing quote. Inside quotes, a quote must be doubled.");
-}
-
-// Files often have the same header, and it is kept once.
-class Tables {
- public:
-  const Table& keep(const Table& table) {
-    const std::lock_guard lock(mutex_);
-    const std::pair key(table.separator, table.header);
-    return tables_.try_emplace(key, table).first->second;
-  }
-
- private:
-  std::mutex mutex_;
-  std::map<std::pair<char, std::string>, Table> tables_;
-};
-
-struct Head {
-  const Table* table = nullptr;
-  std::uint64_t length = 0;
-  std::uint64_t title_lines = 0;
-};
-
-struct CsvFile {
-  std::mutex mutex;  // Whoever holds it must not wait for room, which may be another holder's turn.
-  std::optional<Head> head;
-  std::vector<Quoting> index{Quoting::cell_start};  // for each stride after the head
-};
+constexpr std::size_t index_stride = 16 << 10;
 
 class CsvReader final : public RecordReader {
  public:
-  CsvReader(const Chunk& chunk, ReadContext& context, CsvFile& shared, Tables& tables,
-            const TableOptions& options)
+  CsvReader(const Chunk& chunk, ReadContext& context, KnownFile& known, const TableOptions& options)
       : context_(context),
         file_(*chunk.file),
-        head_(find_head(shared, tables, options)),
-        table_(*head_.table),
-        short_rows_(table_.separator, true),
-        gives_header_(options.repeats_header && !table_.header.empty()) {
-    if (chunk.is_first) context.skipped.title_lines += head_.title_lines;
+        options_(options),
+        table_(known.find_table(file_, context, [this] { return read_head(); })),
+        short_rows_(table_.dialect),
+        gives_header_(options.repeats_header && !table_.header.empty()),
+        checks_joined_rows_(table_.dialect.separator == '\t' && !options.quotes) {
+    if (chunk.is_first) context.skipped.title_lines += table_.title_lines;
     if (!file_.is_plain()) {
-      if (!buffer_) buffer_.emplace(chunk, context);
-      buffer_->fill_to(head_.length);
-      buffer_->consume(head_.length);
+      if (!buffer_) read_head();
       return;
     }
     end_ = chunk.end();
-    owns_next_ = chunk.is_first || chunk.start < head_.length ? start_after_head(chunk)
-                                                              : start_inside(chunk, shared);
+    owns_next_ = chunk.is_first || chunk.start < table_.data_start ? start_after_head(chunk)
+                                                                   : start_inside(chunk, known);
   }
 
   bool next(Record& record) override {
-    if (std::exchange(gives_header_, false)) {
+    if (gives_header_) [[unlikely]] {
+      gives_header_ = false;
       ++context_.skipped.headers;
       record = {0, table_.header, {}, &table_};
       return true;
@@ -83,17 +50,7 @@ class CsvReader final : public RecordReader {
     while (owns_next_ && buffer_->offset() < buffer_->planned_end()) {
       const std::size_t cells = take_row(record);
       if (cells == 0) break;
-      if (is_blank_row(record.text, table_.separator)) {
-        ++context_.skipped.blank_rows;
-        continue;
-      }
-      if (cells <= table_.names.size() || table_.names.empty()) return true;
-      refuse_record(
-          file_, record.offset,
-          fmt::format("the row has {} cells, and the header only {}: {}. A cell that holds {} "
-                      "needs quotes; -t names another separator.",
-                      cells, table_.names.size(), in_quotes(record.text.substr(0, 100)),
-                      in_quotes({&table_.separator, 1})));
+      if (is_plainly_data(record.text, cells) || check(record, cells)) return true;
     }
     return false;
   }
@@ -101,47 +58,43 @@ class CsvReader final : public RecordReader {
   std::uint64_t offset() const override { return buffer_->offset(); }
 
  private:
-  // A pipe or an archive's member is opened only once, so its reader goes on in the same buffer.
-  Head find_head(CsvFile& shared, Tables& tables, const TableOptions& options) {
-    if (const std::lock_guard lock(shared.mutex); shared.head && !file_.is_pipe && !file_.archive)
-      return *shared.head;
+  Table read_head() {
     buffer_.emplace(Chunk{&file_, 0, file_.size}, context_);
-    const std::size_t most = std::min(longest_head, context_.max_record);
-    const bool is_whole = !buffer_->fill_to(most);
-    const CsvHead head = read_head(buffer_->bytes().substr(0, most), is_whole, options, file_);
-    if (options.on_table && head.has_rows) options.on_table(head.table, file_);
-    const std::lock_guard lock(shared.mutex);
-    return shared.head.emplace(Head{&tables.keep(head.table), head.length, head.title_lines});
+    Table table = read_csv_head(*buffer_, std::min(longest_head, context_.max_record), options_);
+    if (options_.on_table && table.cells > 0) options_.on_table(table, file_);
+    return table;
   }
 
   // These two return whether the chunk owns the row that they stop at.
 
   // The first split has the first row, unless a line end stands before that.
   bool start_after_head(const Chunk& chunk) {
-    buffer_.emplace(Chunk{&file_, head_.length, std::max(end_, head_.length) - head_.length},
-                    context_);
-    if (!table_.header.empty()) return head_.length <= end_;
-    return chunk.is_first || skip_to_row({table_.separator});
+    const std::uint64_t start = table_.data_start;
+    buffer_.emplace(Chunk{&file_, start, std::max(end_, start) - start}, context_);
+    const bool follows_line_end = !table_.header.empty();
+    return follows_line_end ? start <= end_ : chunk.is_first || skip_to_row({table_.dialect});
   }
 
-  bool start_inside(const Chunk& chunk, CsvFile& shared) {
-    const std::uint64_t entry = (chunk.start - head_.length) / stride;
-    CsvScan scan{table_.separator, quoting_at(entry, shared)};
-    const std::uint64_t known = head_.length + entry * stride;
-    buffer_.emplace(Chunk{&file_, known, end_ - known}, context_);
-    pass(scan, chunk.start - known);
+  bool start_inside(const Chunk& chunk, KnownFile& known) {
+    const std::uint64_t entry = (chunk.start - table_.data_start) / index_stride;
+    CsvScan scan{table_.dialect};
+    if (table_.dialect.quotes != Quotes::none) scan.state = quoting_at(entry, known);
+    const std::uint64_t start = table_.data_start + entry * index_stride;
+    buffer_.emplace(Chunk{&file_, start, end_ - start}, context_);
+    pass(scan, chunk.start - start);
+    if (scan.is_bad) fail_at_first_bad_row();
     return skip_to_row(scan);
   }
 
   // Returns how many cells it has, or 0 at the end of the file.
-  std::size_t take_row(Record& record) {
+  [[gnu::always_inline]] std::size_t take_row(Record& record) {
     record = {buffer_->offset(), {}, {}, &table_};
     if (std::string_view rest = buffer_->bytes(); short_rows_.take(rest, record)) [[likely]] {
       buffer_->consume(buffer_->bytes().size() - rest.size());
       owns_next_ = buffer_->offset() <= end_;
       return record.cell_ends.size();
     }
-    CsvScan scan{table_.separator};
+    CsvScan scan{table_.dialect};
     const std::size_t length = find_row_end(scan);
     const std::string_view bytes = buffer_->bytes();
     record.text = bytes.substr(0, length);
@@ -150,23 +103,72 @@ class CsvReader final : public RecordReader {
     return bytes.empty() ? 0 : scan.separators + 1;
   }
 
+  // A quick test that nearly every row passes, and that no row passes which check() would stop.
+  [[gnu::always_inline]] bool is_plainly_data(std::string_view row, std::size_t cells) const {
+    const std::size_t extra = row.size() - table_.header.size();
+    return cells == table_.cells && !checks_joined_rows_ && extra != 0 &&
+           extra != utf8_byte_order_mark.size() && has_text(row);
+  }
+
+  bool has_text(std::string_view row) const {
+    return std::ranges::any_of(row, [&](char c) {
+      return c != table_.dialect.separator && c != '"' && c != ' ' && c != '\t' && c != '\\';
+    });
+  }
+
+  // Returns false for a row that is to be skipped.
+  bool check(const Record& record, std::size_t cells) {
+    Skipped& skipped = context_.skipped;
+    const std::string_view row = record.text;
+    // In a table of one column, "" is how programs write an empty cell.
+    const bool is_quoted_cell = table_.cells == 1 && row.starts_with('"');
+    if (!has_text(row) && !is_quoted_cell && count_filled_cells(row, table_.dialect) == 0) {
+      ++skipped.blank_rows;
+      return false;
+    }
+    if (checks_joined_rows_ && row.find('"') != row.npos) {
+      if (const auto cause = explain_joined_rows(table_, row))
+        refuse_record(file_, record.offset, *cause);
+    }
+    if (table_.header.empty()) return true;
+    const std::size_t mark =
+        row.starts_with(utf8_byte_order_mark) ? utf8_byte_order_mark.size() : 0;
+    if (table_.cells > 1 && row.substr(mark) == table_.header) {
+      ++skipped.header_copies;
+      return false;
+    }
+    if (fits(table_, table_.dialect, row, cells)) return true;
+    if (options_.bad_rows == BadRows::skip) {
+      ++skipped.bad_rows;
+      return false;
+    }
+    if (options_.bad_rows != BadRows::pad || cells > table_.cells)
+      refuse_record(file_, record.offset, explain_misfit(table_, row, cells));
+    ++skipped.padded_rows;
+    return true;
+  }
+
+  // Stops early if the scan goes bad.
   void pass(CsvScan& scan, std::size_t count) {
-    while (count > 0 && buffer_->fill_to(1)) {
+    while (count > 0 && !scan.is_bad && buffer_->fill_to(1)) {
       const std::size_t passed = scan.to_end(buffer_->bytes().substr(0, count));
-      if (scan.is_bad) refuse_text_after_quote(file_, buffer_->offset() + passed);
       buffer_->consume(passed);
       count -= passed;
     }
   }
 
-  Quoting quoting_at(std::uint64_t entry, CsvFile& shared) {
-    const std::lock_guard lock(shared.mutex);
-    std::vector<Quoting>& index = shared.index;
+  Quoting quoting_at(std::uint64_t entry, KnownFile& known) {
+    std::unique_lock lock(known.mutex);
+    std::vector<Quoting>& index = known.index;
     if (entry < index.size()) return index[entry];
-    const std::uint64_t from = head_.length + (index.size() - 1) * stride;
-    buffer_.emplace(Chunk{&file_, from, (entry + 1 - index.size()) * stride}, context_);
-    for (CsvScan scan{table_.separator, index.back()}; index.size() <= entry;) {
-      pass(scan, stride);
+    const std::uint64_t from = table_.data_start + (index.size() - 1) * index_stride;
+    buffer_.emplace(Chunk{&file_, from, (entry + 1 - index.size()) * index_stride}, context_);
+    for (CsvScan scan{table_.dialect, index.back()}; index.size() <= entry;) {
+      pass(scan, index_stride);
+      if (scan.is_bad) {
+        lock.unlock();
+        fail_at_first_bad_row();
+      }
       index.push_back(scan.state);
     }
     return index.back();
@@ -178,7 +180,7 @@ class CsvReader final : public RecordReader {
       const std::string_view bytes = buffer_->bytes();
       const std::size_t passed = scan.to_row_end(bytes);
       buffer_->consume(passed);
-      if (scan.is_bad) refuse_text_after_quote(file_, buffer_->offset());
+      if (scan.is_bad) fail_at_first_bad_row();
       if (passed == bytes.size()) continue;
       buffer_->fill_to(2);
       buffer_->consume(ending_length(buffer_->bytes()));
@@ -187,40 +189,51 @@ class CsvReader final : public RecordReader {
     return false;
   }
 
+  // For a bad quote in another split's row. Only a reader that starts at the top knows where that
+  // row starts, and so can say which --quotes would read it.
+  [[noreturn]] void fail_at_first_bad_row() {
+    end_ = file_.size;
+    buffer_.emplace(Chunk{&file_, table_.data_start, end_ - table_.data_start}, context_);
+    gives_header_ = false;
+    for (Record record; next(record);) continue;
+    throw Error(fmt::format("{} changed while it was read.", input_name(file_.path)));
+  }
+
   // Returns the next row's length, with all of it and its ending in the buffer.
   std::size_t find_row_end(CsvScan& scan) {
     for (std::size_t length = 0;;) {
       length += scan.to_row_end(buffer_->bytes().substr(length));
-      if (scan.is_bad) refuse_text_after_quote(file_, buffer_->offset() + length);
+      if (scan.is_bad) refuse_quote("text after a closing quote");
       if (length < buffer_->bytes().size()) {
         if (length + 1 == buffer_->bytes().size() && buffer_->bytes().back() == '\r')
           buffer_->fill();
         return length;
       }
-      const bool is_open = scan.state == Quoting::quoted;
-      if (is_open && length > context_.max_record) {
-        refuse_record(
-            file_, buffer_->offset(),
-            fmt::format(
-                "the row has a quote that is not closed within {}. Close it, or raise --memory.",
-                byte_size(context_.max_record)));
+      if (scan.is_in_quotes() && length > context_.max_record) {
+        refuse_quote(fmt::format("a quote that is not closed within {}, which --memory would raise",
+                                 byte_size(context_.max_record)));
       }
       if (buffer_->fill()) continue;
-      if (is_open)
-        refuse_record(file_, buffer_->offset(), "the row has a quote that is never closed.");
+      if (scan.is_in_quotes()) refuse_quote("a quote that is never closed");
       return length;
     }
   }
 
+  [[noreturn]] void refuse_quote(std::string_view fault) {
+    buffer_->fill_to(64 << 10);  // so that the rest of the row is there
+    refuse_record(file_, buffer_->offset(), explain_bad_quote(table_, buffer_->bytes(), fault));
+  }
+
   ReadContext& context_;
   const InputFile& file_;
+  const TableOptions& options_;
   std::optional<ChunkBuffer> buffer_;
-  Head head_;
   const Table& table_;
   detail::ShortRows short_rows_;
   std::uint64_t end_ = unlimited;
   bool owns_next_ = true;
   bool gives_header_;
+  bool checks_joined_rows_;
 };
 
 class CsvFormat final : public InputFormat {
@@ -234,23 +247,17 @@ class CsvFormat final : public InputFormat {
   bool can_batch() const override { return true; }
   bool streams_keys() const override { return false; }
   bool hadoop_can_read(const InputFile& /*file*/) const override { return false; }
-  bool scans_from_start(const InputFile& /*file*/) const override { return true; }
+  bool scans_from_start(const InputFile& /*file*/) const override {
+    return options_.quotes != Quotes::none;
+  }
 
   std::unique_ptr<RecordReader> open(const Chunk& chunk, ReadContext& context) const override {
-    const InputFile& file = *chunk.file;
-    std::unique_lock lock(mutex_);
-    CsvFile& shared = files_[{file.path, file.member, file.size, file.times.modified}];
-    lock.unlock();
-    return std::make_unique<CsvReader>(chunk, context, shared, tables_, options_);
+    return std::make_unique<CsvReader>(chunk, context, files_[*chunk.file], options_);
   }
 
  private:
   TableOptions options_;
-  mutable Tables tables_;
-  mutable std::mutex mutex_;
-  // A format may serve several runs, between which a file may change.
-  mutable std::map<std::tuple<std::string, std::uint64_t, std::uint64_t, std::int64_t>, CsvFile>
-      files_;
+  mutable TableCache files_;
 };
 
 }  // namespace

@@ -1,3 +1,6 @@
+// The header is the first row that holds every named field, under any of the usual separators.
+// That row also chooses the separator. If the rows around it suggest another header, the file is
+// refused, and --skip-lines settles it.
 #include "tables/csv_header.h"
 
 #include <fmt/format.h>
@@ -13,180 +16,266 @@
 namespace splitmr {
 namespace {
 
-constexpr std::size_t rows_searched = 20;
+constexpr std::size_t rows_checked = 20;  // below the header
 constexpr std::size_t most_columns = 100'000;
 
 struct Row {
-  char separator;
-  std::size_t start;
-  std::size_t end;
-  std::vector<std::string> cells;
+  Dialect dialect;
+  std::size_t start = 0;
+  std::size_t next = 0;  // where the following row starts
+  std::string_view text;
+  std::size_t cells = 0;   // 0 if it is not valid CSV, which a title need not be
+  std::size_t filled = 0;  // up to the last cell that is not blank
 };
 
-// The first rows that are not blank, as one separator would have them. A title need not be sound
-// CSV.
-std::vector<Row> first_rows(std::string_view text, bool is_whole, char separator,
-                            std::string_view all_separators) {
-  std::vector<Row> rows;
-  for (std::size_t start = 0, end = 0; start < text.size() && rows.size() < rows_searched;
-       start = end + ending_length(text.substr(end))) {
-    CsvScan scan{separator};
-    end = start + scan.to_row_end(text.substr(start));
-    const bool is_sound = !scan.is_bad && scan.state != Quoting::quoted;
-    if (!is_sound) end = std::min(find_line_end(text, start), text.size());
-    if (end + 1 >= text.size() && !is_whole) break;
-    if (scan.separators >= most_columns)
-      throw Error("a table may have 100,000 columns. This has more.");
-    const std::string_view row = text.substr(start, end - start);
-    if (is_sound &&
-        std::ranges::any_of(all_separators, [&](char c) { return is_blank_row(row, c); }))
-      continue;
-    rows.push_back(
-        {separator, start, end, is_sound ? cells_of(row, separator) : std::vector<std::string>()});
-  }
-  return rows;
-}
-
-class HeadReader {
+class HeaderSearch {
  public:
-  HeadReader(const TableOptions& options, const InputFile& file)
-      : file_(file), fields_(options.fields.begin(), options.fields.end()) {
-    has_names_ = !std::ranges::all_of(fields_, [](const auto& f) { return f.index.has_value(); });
-    if (!has_names_ && !fields_.empty() && !options.has_header) {
-      throw UsageError(
-          fmt::format("fields are only numbered, so say whether {} starts with a header: add "
-                      "--header or --no-header.",
-                      input_name(file.path)));
+  // `text` is what follows the first `lines_before` lines, and is all of that if `is_whole`.
+  HeaderSearch(std::string_view text, bool is_whole, std::uint64_t lines_before,
+               const TableOptions& options, const InputFile& file)
+      : text_(text),
+        is_whole_(is_whole),
+        lines_before_(lines_before),
+        options_(options),
+        name_(input_name(file.path)),
+        fields_(options.fields.begin(), options.fields.end()),
+        is_tsv_(has_suffix(without_codec_suffix(file.path), ".tsv")),
+        separators_(!options.separator.empty() ? options.separator
+                    : is_tsv_                  ? "\t,;|"
+                                               : ",;\t|") {
+    for (const FieldName& field : fields_) {
+      if (!field.index) names_.push_back(folded_name(field.name));
     }
-    has_header_ = options.has_header.value_or(true);
-    if (has_names_ && !has_header_)
-      throw UsageError("under --no-header a column has no name. Give each field's number.");
-    if (options.separator.size() > 1 || options.separator.find_first_of("\"\r\n") == 0) {
-      throw UsageError(
-          fmt::format("{} cannot part the cells of a CSV file. Give -t one other byte.",
-                      in_quotes(options.separator)));
-    }
-    is_tsv_ = has_suffix(without_codec_suffix(file.path), ".tsv");
-    separators_ = !options.separator.empty() ? options.separator : is_tsv_ ? "\t,;|" : ",;\t|";
+    check_options();
   }
 
-  CsvHead read(std::string_view text, bool is_whole) const {
-    std::vector<Row> rows;
-    for (const char separator : separators_) {
-      std::ranges::move(first_rows(text, is_whole, separator, separators_),
-                        std::back_inserter(rows));
-    }
-    if (rows.empty() && is_whole) return {.length = text.size()};
-    if (rows.empty()) {
-      throw Error(fmt::format("the first row of {} does not end within {}. Check that it is CSV.",
-                              input_name(file_.path), byte_size(text.size())));
-    }
-    const Row first = choose(rows, text);
-    CsvHead head{.table = {.separator = first.separator}, .has_rows = true};
-    if (has_header_) {
-      head.table.header = text.substr(first.start, first.end - first.start);
-      head.table.names = first.cells;
-      head.length = first.end + ending_length(text.substr(first.end));
-      head.title_lines = count_lines(text.substr(0, first.start));
+  Table find() const {
+    const std::optional<Row> header = find_header();
+    if (!header) return {.data_start = text_.size()};
+    if (header->cells > most_columns)
+      throw Error(fmt::format("a table may have 100,000 columns, and {} has more.", name_));
+    Table table{.dialect = header->dialect, .cells = header->cells, .filled_cells = header->filled};
+    const bool has_header = options_.has_header.value_or(true);
+    if (has_header) {
+      if (!options_.skip_lines) refuse_if_ambiguous(*header);
+      table.header = header->text;
+      table.names = cells_of(header->text, header->dialect);
+      table.folded_names = folded_names(table.names);
+      table.data_start = header->next;
+      if (first_row(header->dialect.separator).value_or(*header).start < header->start)
+        table.title_lines = count_lines(text_.substr(0, header->start));
     }
     for (const FieldName& field : fields_) {
-      const auto column = has_header_ ? field.find_in(first.cells) : field.index;
-      if (!column) refuse_unknown(field, first);
-      head.table.columns.push_back(*column);
-      head.table.width = std::max(head.table.width, *column + 1);
+      const auto column = has_header ? field.find_in(table.names, table.folded_names) : field.index;
+      if (!column) refuse_unknown(field, *header);
+      table.columns.push_back(*column);
+      table.width = std::max(table.width, *column + 1);
     }
-    if (has_header_ && first.cells.size() == 1) refuse_if_title(first, rows);
-    return head;
+    return table;
   }
 
  private:
-  std::size_t names_in(const Row& row) const {
-    return std::ranges::count_if(fields_, [&](const FieldName& field) {
-      const std::string wanted = folded_name(field.name);
-      return field.index || std::ranges::any_of(row.cells, [&](const std::string& cell) {
-               return folded_name(cell) == wanted;
-             });
-    });
-  }
-
-  Row choose(const std::vector<Row>& rows, std::string_view text) const {
-    std::vector<Row> sound;
-    std::ranges::copy_if(rows, std::back_inserter(sound), [&](const Row& row) {
-      return !row.cells.empty() && (has_names_ || row.start == rows[0].start);
-    });
-    if (sound.empty()) {
-      throw Error(
-          fmt::format("{} is not sound CSV: a quote is not closed, or has text after it, in {}",
-                      input_name(file_.path), in_quotes(text.substr(rows[0].start, 100))));
-    }
-    // If no row has all the names, the likeliest serves to say what there is.
-    const auto merit = [&](const Row& row) {
-      const std::size_t names = names_in(row);
-      return std::tuple(names, names < fields_.size() ? row.cells.size() : 0, row.cells.size() > 1,
-                        ~row.start);
-    };
-    const Row& best = *std::ranges::max_element(sound, {}, merit);
-    if (best.cells.size() == 1 || names_in(best) < fields_.size() ||
-        (is_tsv_ && best.separator == '\t'))
-      return best;
-    for (const Row& other : sound) {
-      if (&other == &best || merit(other) != merit(best)) continue;
+  void check_options() const {
+    if (options_.needs_header_choice && names_.empty() && !options_.has_header) {
       throw UsageError(
-          fmt::format("the cells of {} could be parted by {} or by {}. Say which with -t.",
-                      input_name(file_.path), in_quotes({&best.separator, 1}),
-                      in_quotes({&other.separator, 1})));
+          fmt::format("no field is named, so say whether {} starts with a header: add --header or "
+                      "--no-header.",
+                      name_));
     }
-    return best;
+    if (!names_.empty() && !options_.has_header.value_or(true))
+      throw UsageError("under --no-header a column has no name. Give each field's number.");
+    const char* const reserved = options_.quotes == Quotes::backslash ? "\"\r\n\\" : "\"\r\n";
+    if (options_.separator.size() > 1 || options_.separator.find_first_of(reserved) == 0) {
+      throw UsageError(
+          fmt::format("{} cannot separate the cells of a CSV file. Give -t one other byte.",
+                      in_quotes(options_.separator)));
+    }
   }
 
-  // A header of one cell, over rows that all have the same few, is more likely a title.
-  void refuse_if_title(const Row& header, const std::vector<Row>& rows) const {
-    for (const char separator : separators_) {
-      std::vector<std::size_t> widths;
-      for (const Row& row : rows) {
-        if (row.separator == separator && row.start > header.start)
-          widths.push_back(row.cells.size());
-      }
-      if (widths.size() < 2 || widths[0] < 2 ||
-          std::ranges::count(widths, widths[0]) < std::ssize(widths) ||
-          separator == header.separator)
-        continue;
-      throw UsageError(fmt::format(
-          "{} starts with {}, and its other rows are parted by {}. If that is a title, name a "
-          "column of the header below it; if the table has one column, add -t ,",
-          input_name(file_.path), in_quotes(header.cells[0].substr(0, 100)),
-          in_quotes({&separator, 1})));
+  // The first row from `start` on that is not blank.
+  std::optional<Row> row_at(std::size_t start, Dialect dialect) const {
+    while (start < text_.size()) {
+      CsvScan scan{dialect};
+      std::size_t end = start + scan.to_row_end(text_.substr(start));
+      const bool is_valid = !scan.is_bad && !scan.is_in_quotes();
+      if (!is_valid) end = std::min(find_line_end(text_, start), text_.size());
+      if (end + 1 >= text_.size() && !is_whole_) break;
+      const std::string_view row = text_.substr(start, end - start);
+      const std::size_t next = end + ending_length(text_.substr(end));
+      const std::size_t filled = is_valid ? count_filled_cells(row, dialect) : 0;
+      const bool is_blank = (is_valid && filled == 0) ||
+                            row.find_first_not_of(separators_ + " ") == std::string_view::npos;
+      if (!is_blank)
+        return Row{dialect, start, next, row, is_valid ? scan.separators + 1 : 0, filled};
+      start = next;
     }
+    return std::nullopt;
+  }
+  std::optional<Row> first_row(char separator, std::size_t start = 0) const {
+    return row_at(start, {separator, options_.quotes.value_or(Quotes::doubled)});
+  }
+  std::optional<Row> after(const Row& row) const { return row_at(row.next, row.dialect); }
+
+  // For each name, the first column that has it, or `none`.
+  static constexpr std::size_t none = SIZE_MAX;
+  std::vector<std::size_t> columns_in(const Row& row) const {
+    std::vector<std::size_t> columns(names_.size(), none);
+    if (row.cells == 0 || row.cells > most_columns + 1) return columns;
+    const std::vector<std::string> cells = folded_names(cells_of(row.text, row.dialect));
+    for (std::size_t i = 0; i < names_.size(); ++i) {
+      if (const auto cell = std::ranges::find(cells, names_[i]); cell != cells.end())
+        columns[i] = cell - cells.begin();
+    }
+    return columns;
+  }
+  std::size_t names_in(const Row& row) const {
+    return names_.size() - std::ranges::count(columns_in(row), none);
+  }
+
+  // Walks down the text with a cursor for each separator. If no row has all the names, it returns
+  // the one that has most, which serves to say what there is.
+  std::optional<Row> find_header() const {
+    std::vector<Row> cursors;
+    for (const char separator : separators_) {
+      if (const std::optional<Row> row = first_row(separator)) cursors.push_back(*row);
+    }
+    if (cursors.empty() && is_whole_) return std::nullopt;
+    if (cursors.empty()) {
+      throw Error(fmt::format("the first row of {} does not end within {}. Check that it is CSV.",
+                              name_, byte_size(text_.size())));
+    }
+    Row nearest = cursors.front();
+    std::pair<std::size_t, std::size_t> nearest_score;
+    for (std::size_t rows = 0; !cursors.empty(); ++rows) {
+      const std::size_t start = std::ranges::min(cursors, {}, &Row::start).start;
+      std::vector<Row> found;
+      for (Row& row : cursors) {
+        if (row.start != start) continue;
+        const std::pair score(names_in(row), rows < rows_checked ? row.filled : 0);
+        if (row.cells > 0 && score.first == names_.size()) found.push_back(row);
+        if (score > nearest_score) std::tie(nearest, nearest_score) = std::pair(row, score);
+        row = after(row).value_or(Row{.start = none});
+      }
+      if (!found.empty()) return choose_separator(found);
+      if (names_.empty() || options_.skip_lines) break;
+      std::erase_if(cursors, [](const Row& row) { return row.start == none; });
+    }
+    if (nearest.cells > 0) return nearest;
+    throw Error(
+        fmt::format("{0}, line {1}: a quote is not closed, or has text after it, in {2}. If the "
+                    "line is a title, "
+                    "add --skip-lines {1}. If its quotes are text, add --quotes none.",
+                    name_, line_of(nearest), shown(nearest)));
+  }
+
+  // `rows` are one line, read with several separators.
+  Row choose_separator(std::vector<Row> rows) const {
+    Row first = rows.front();
+    std::erase_if(rows, [](const Row& row) { return row.cells == 1; });
+    if (rows.empty()) return first;
+    if (rows.size() == 1 || (is_tsv_ && rows[0].dialect.separator == '\t')) return rows[0];
+    throw UsageError(fmt::format(
+        "the cells of {} could be separated by {} or by {}. Say which with -t.", name_,
+        in_quotes({&rows[0].dialect.separator, 1}), in_quotes({&rows[1].dialect.separator, 1})));
+  }
+
+  void refuse_if_ambiguous(const Row& header) const {
+    const std::vector<std::size_t> columns = columns_in(header);
+    if (std::ranges::count(columns, none) > 0) return;  // It is refused for the field it lacks.
+    for (auto row = first_row(header.dialect.separator); row && row->start < header.start;
+         row = after(*row)) {
+      if (row->filled != header.filled) continue;
+      throw UsageError(
+          fmt::format("{0} has {1} on line {2}, but line {3} could be its header too, with the "
+                      "fields: {4}. Name "
+                      "those, or add --skip-lines {5} if the header is line {2}.",
+                      name_, list_of(names_), line_of(header), line_of(*row),
+                      list_of(cells_of(row->text, row->dialect)), line_of(header) - 1));
+    }
+    std::optional<Row> row = after(header);
+    for (std::size_t i = 0; i < rows_checked && row; ++i, row = after(*row)) {
+      if (names_in(*row) == names_.size() && columns_in(*row) != columns)
+        refuse_two_headers(header, *row);
+    }
+    if (header.cells == 1) refuse_if_title(header);
+  }
+
+  // A header of one cell does not show its separator. If the rows below it do, it may be a title.
+  void refuse_if_title(const Row& header) const {
+    for (const char separator : separators_) {
+      const std::optional<Row> first = first_row(separator, header.next);
+      if (!first || first->cells < 2) continue;
+      std::size_t alike = 0;
+      std::optional<Row> row = first;
+      for (; alike < rows_checked && row && row->cells == first->cells; row = after(*row)) ++alike;
+      if (alike == rows_checked || (alike >= 2 && !row)) refuse_two_headers(header, *first);
+    }
+  }
+
+  [[noreturn]] void refuse_two_headers(const Row& first, const Row& second) const {
+    throw UsageError(fmt::format(
+        "the header of {} could be line {}, {}, or line {}, {}. Add --skip-lines {} for the first, "
+        "or --skip-lines {} for the second.",
+        name_, line_of(first), shown(first), line_of(second), shown(second), line_of(first) - 1,
+        line_of(second) - 1));
   }
 
   [[noreturn]] void refuse_unknown(const FieldName& field, const Row& header) const {
-    throw UsageError(fmt::format("{} has no field {}. Its fields are: {}", input_name(file_.path),
-                                 printable(field.name), list_of(header.cells)));
+    throw UsageError(fmt::format("{} has no field {}. Its fields are: {}", name_,
+                                 printable(field.name),
+                                 list_of(cells_of(header.text, header.dialect))));
   }
 
-  const InputFile& file_;
+  std::uint64_t line_of(const Row& row) const {
+    return lines_before_ + count_lines(text_.substr(0, row.start)) + 1;
+  }
+  static std::string shown(const Row& row) { return in_quotes(row.text.substr(0, 100)); }
+
+  std::string_view text_;
+  bool is_whole_;
+  std::uint64_t lines_before_;
+  const TableOptions& options_;
+  std::string name_;
   std::vector<FieldName> fields_;
-  bool has_names_;
-  bool has_header_;
+  std::vector<std::string> names_;  // of the fields that are not numbers, folded
   bool is_tsv_;
   std::string separators_;  // the likeliest first
 };
 
+// Returns false at the end of the file.
+bool skip_line(ChunkBuffer& buffer) {
+  while (buffer.fill_to(1)) {
+    const std::size_t end = find_line_end(buffer.bytes());
+    buffer.consume(std::min(end, buffer.bytes().size()));
+    if (end == std::string_view::npos) continue;
+    buffer.fill_to(2);
+    buffer.consume(ending_length(buffer.bytes()));
+    return true;
+  }
+  return false;
+}
+
 }  // namespace
 
-CsvHead read_head(std::string_view text, bool is_whole, const TableOptions& options,
-                  const InputFile& file) {
-  std::size_t skipped = text.starts_with(utf8_byte_order_mark) ? utf8_byte_order_mark.size() : 0;
-  // Excel's way to name the separator.
-  const std::string_view start = text.substr(skipped);
-  const bool names_separator = start.starts_with("sep=") && find_line_end(start) == 5;
+Table read_csv_head(ChunkBuffer& buffer, std::size_t most_bytes, const TableOptions& options) {
+  buffer.skip_byte_order_mark();
   TableOptions chosen = options;
-  if (names_separator && chosen.separator.empty()) chosen.separator = start.substr(4, 1);
-  if (names_separator) skipped += 5 + ending_length(start.substr(5));
-  CsvHead head = HeadReader(chosen, file).read(text.substr(skipped), is_whole);
-  head.title_lines += names_separator ? 1 : 0;
-  head.length += skipped;
-  return head;
+  std::uint64_t lines = options.skip_lines.value_or(0);
+  // Excel's way to name the separator.
+  if (buffer.fill_to(6) && buffer.bytes().starts_with("sep=") &&
+      find_line_end(buffer.bytes()) == 5) {
+    if (chosen.separator.empty()) chosen.separator += buffer.bytes()[4];
+    lines = std::max<std::uint64_t>(lines, 1);
+  }
+  for (std::uint64_t left = lines; left > 0 && skip_line(buffer);) --left;
+
+  const bool is_whole = !buffer.fill_to(most_bytes);
+  Table table =
+      HeaderSearch(buffer.bytes().substr(0, most_bytes), is_whole, lines, chosen, buffer.file())
+          .find();
+  buffer.consume(table.data_start);
+  table.data_start = buffer.offset();
+  return table;
 }
 
 }  // namespace splitmr

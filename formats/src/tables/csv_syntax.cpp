@@ -11,12 +11,15 @@ namespace {
 
 bool ends_cell(char c, char separator) { return c == separator || c == '\n' || c == '\r'; }
 
-// Only quotes and line ends are visited. Separators are counted in their mask.
+// Only quotes, backslashes and line ends are visited. Separators are counted in their mask.
 template <bool stops_at_rows>
 std::size_t scan(CsvScan& csv, std::string_view text) {
-  const char separator = csv.separator;
+  const char separator = csv.dialect.separator;
+  const bool has_quotes = csv.dialect.quotes != Quotes::none;
+  const bool has_backslashes = csv.dialect.quotes == Quotes::backslash;
   const Bytes16 separators16 = repeated(separator);
-  bool is_quoted = csv.state == Quoting::quoted;
+  bool is_quoted = csv.is_in_quotes();
+  std::size_t after_backslash = csv.state == Quoting::after_backslash ? 0 : text.npos;
   std::size_t after_close = csv.state == Quoting::just_closed ? 0 : text.npos;
   const auto is_bad_after_close = [&] {
     return csv.is_bad = after_close < text.size() && text[after_close] != '"' &&
@@ -33,9 +36,9 @@ std::size_t scan(CsvScan& csv, std::string_view text) {
       valid = (std::uint64_t{1} << text.copy(padded.data(), 64, base)) - 1;
       bytes = padded.data();
     }
-    std::uint64_t stops = mask64(bytes, [](Bytes16 b) {
-      return stops_at_rows ? (b == '"') | (b == '\n') | (b == '\r') : b == '"';
-    });
+    std::uint64_t stops = has_quotes ? mask64(bytes, [](Bytes16 b) { return b == '"'; }) : 0;
+    if (has_backslashes) stops |= mask64(bytes, [](Bytes16 b) { return b == '\\'; });
+    if (stops_at_rows) stops |= mask64(bytes, [](Bytes16 b) { return (b == '\n') | (b == '\r'); });
     std::uint64_t separators =
         stops_at_rows ? valid & mask64(bytes, [=](Bytes16 b) { return b == separators16; }) : 0;
     for (; stops != 0; stops &= stops - 1) {
@@ -43,6 +46,11 @@ std::size_t scan(CsvScan& csv, std::string_view text) {
       const std::uint64_t before = (stops - 1) & ~stops;
       if (stops_at_rows && !is_quoted) csv.separators += std::popcount(separators & before);
       separators &= ~before;
+      if (at == after_backslash) continue;
+      if (text[at] == '\\') {
+        if (is_quoted) after_backslash = at + 1;
+        continue;
+      }
       if (text[at] != '"') {
         if (is_quoted) continue;
         csv.state = Quoting::cell_start;
@@ -60,7 +68,8 @@ std::size_t scan(CsvScan& csv, std::string_view text) {
     if (stops_at_rows && !is_quoted) csv.separators += std::popcount(separators);
   }
   if (!text.empty()) {
-    csv.state = is_quoted                           ? Quoting::quoted
+    csv.state = after_backslash == text.size()      ? Quoting::after_backslash
+                : is_quoted                         ? Quoting::quoted
                 : after_close == text.size()        ? Quoting::just_closed
                 : ends_cell(text.back(), separator) ? Quoting::cell_start
                                                     : Quoting::in_cell;
@@ -69,24 +78,31 @@ std::size_t scan(CsvScan& csv, std::string_view text) {
 }
 
 // Takes a cell that starts with a quote off `row`.
-std::string_view take_quoted(std::string_view& row, std::string& text) {
+std::string_view take_quoted(std::string_view& row, Quotes quotes, std::string& text) {
   const std::size_t start = text.size();
-  while (true) {
-    const std::string_view piece = row.substr(1, row.find('"', 1) - 1);
-    row.remove_prefix(std::min(row.size(), piece.size() + 2));
-    const bool is_doubled = row.starts_with('"');
-    if (!is_doubled && text.size() == start) return piece;
-    if (text.empty()) text.reserve(piece.size() + row.size() + 1);  // so that no cell moves
-    text.append(piece);
-    if (!is_doubled) return std::string_view(text).substr(start);
-    text.push_back('"');
+  for (row.remove_prefix(1);; row.remove_prefix(2)) {
+    const std::string_view piece =
+        row.substr(0, quotes == Quotes::backslash ? row.find_first_of("\"\\") : row.find('"'));
+    row.remove_prefix(piece.size());
+    // A backslash and a doubled quote both stand for the byte after them.
+    const bool is_escape = row.size() >= 2 && (row[0] == '\\' || row[1] == '"');
+    if (is_escape || text.size() > start) {
+      if (text.empty()) text.reserve(piece.size() + row.size());  // so that no cell moves
+      text.append(piece);
+    }
+    if (!is_escape) {
+      row.remove_prefix(row.empty() ? 0 : 1);
+      return text.size() > start ? std::string_view(text).substr(start) : piece;
+    }
+    text.push_back(row[1]);
   }
 }
 
 // Takes a cell off `row`, which then starts with the separator or is empty.
-std::string_view take_cell(std::string_view& row, char separator, std::string& text) {
-  if (row.starts_with('"')) return take_quoted(row, text);
-  const std::string_view cell = row.substr(0, row.find(separator));
+std::string_view take_cell(std::string_view& row, Dialect dialect, std::string& text) {
+  if (row.starts_with('"') && dialect.quotes != Quotes::none)
+    return take_quoted(row, dialect.quotes, text);
+  const std::string_view cell = row.substr(0, row.find(dialect.separator));
   row.remove_prefix(cell.size());
   return cell;
 }
@@ -96,36 +112,30 @@ std::string_view take_cell(std::string_view& row, char separator, std::string& t
 std::size_t CsvScan::to_row_end(std::string_view text) { return scan<true>(*this, text); }
 std::size_t CsvScan::to_end(std::string_view text) { return scan<false>(*this, text); }
 
-std::size_t split_row(std::string_view row, char separator, std::span<std::string_view> cells,
+std::size_t split_row(std::string_view row, Dialect dialect, std::span<std::string_view> cells,
                       std::string& text) {
   text.clear();
   for (std::size_t count = 0; count < cells.size(); row.remove_prefix(1)) {
-    cells[count++] = take_cell(row, separator, text);
+    cells[count++] = take_cell(row, dialect, text);
     if (row.empty()) return count;
   }
   return cells.size();
 }
 
-std::vector<std::string> cells_of(std::string_view row, char separator) {
-  std::vector<std::string_view> cells(std::ranges::count(row, separator) + 1);
-  std::string text;
-  cells.resize(split_row(row, separator, cells, text));
-  return {cells.begin(), cells.end()};
+std::vector<std::string> cells_of(std::string_view row, Dialect dialect) {
+  std::vector<std::string> cells;
+  for (std::string text;; row.remove_prefix(1), text.clear()) {
+    cells.emplace_back(take_cell(row, dialect, text));
+    if (row.empty()) return cells;
+  }
 }
 
-bool is_blank_row(std::string_view row, char separator) {
-  const auto is_blank = [](char c) { return c == ' ' || c == '\t'; };
-  if (!std::ranges::all_of(row, [&](char c) { return c == separator || c == '"' || is_blank(c); }))
-    return false;
-  // Sound quotes around blanks come in pairs that hold no separator, and no pair follows another.
-  for (std::size_t open = row.find('"'); open != row.npos;) {
-    const std::size_t close = row.find('"', open + 1);
-    if ((open > 0 && row[open - 1] != separator) || close == row.npos ||
-        !std::ranges::all_of(row.substr(open + 1, close - open - 1), is_blank))
-      return false;
-    open = row.find('"', close + 1);
+std::size_t count_filled_cells(std::string_view row, Dialect dialect) {
+  std::string text;
+  for (std::size_t count = 1, filled = 0;; ++count, row.remove_prefix(1), text.clear()) {
+    if (take_cell(row, dialect, text).find_first_not_of(" \t") != row.npos) filled = count;
+    if (row.empty()) return filled;
   }
-  return true;
 }
 
 }  // namespace splitmr

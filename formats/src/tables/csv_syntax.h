@@ -3,19 +3,17 @@
 // whether that is inside quotes, and only a scan from a known state does.
 #pragma once
 
-#include <cstdint>
+#include <splitmr/table.h>
+
 #include <span>
-#include <string>
-#include <string_view>
-#include <vector>
 
 namespace splitmr {
 
-enum class Quoting : std::uint8_t { cell_start, in_cell, quoted, just_closed };
+enum class Quoting : std::uint8_t { cell_start, in_cell, quoted, after_backslash, just_closed };
 
 // Text may be given to it in pieces.
 struct CsvScan {
-  char separator = ',';
+  Dialect dialect;
   Quoting state = Quoting::cell_start;
   std::size_t separators = 0;  // that to_row_end() has passed outside quotes
   // Set once there is text after a closing quote. A scan stops there, and returns its position.
@@ -25,17 +23,21 @@ struct CsvScan {
   std::size_t to_row_end(std::string_view text);
   // The size of the text.
   std::size_t to_end(std::string_view text);
+
+  bool is_in_quotes() const {
+    return state == Quoting::quoted || state == Quoting::after_backslash;
+  }
 };
 
-// Fills `cells` from a sound row, and returns how many it had for them. `text` holds those that had
-// doubled quotes.
-std::size_t split_row(std::string_view row, char separator, std::span<std::string_view> cells,
+// Fills `cells` from a valid row, and returns how many it had for them. `text` holds those that had
+// escapes.
+std::size_t split_row(std::string_view row, Dialect dialect, std::span<std::string_view> cells,
                       std::string& text);
 
-std::vector<std::string> cells_of(std::string_view row, char separator);
+std::vector<std::string> cells_of(std::string_view row, Dialect dialect);
 
-// Whether no cell holds more than blanks.
-bool is_blank_row(std::string_view row, char separator);
+// How many cells a valid row has, up to the last that holds more than spaces and tabs.
+std::size_t count_filled_cells(std::string_view row, Dialect dialect);
 
 // 2 for a CRLF at the start of `text`, 0 if it is empty, and else 1.
 inline std::size_t ending_length(std::string_view text) {

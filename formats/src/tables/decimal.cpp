@@ -30,7 +30,10 @@ struct Exact {
     return digits_at(lower) < other.digits_at(lower);
   }
 
+  bool is_infinite() const { return exponent == Decimal::infinite; }
+
   std::string text() const {
+    if (is_infinite()) return digits < 0 ? "-Infinity" : "Infinity";
     const std::size_t places = std::max(-exponent, 0);
     std::string all = big::abs(digits_at(std::min(exponent, 0))).str();
     if (all.size() <= places) all.insert(0, places + 1 - all.size(), '0');
@@ -52,21 +55,22 @@ bool NumberStyle::is_missing(std::string_view cell) const {
   });
 }
 
-void NumberStyle::refuse_unless_blank(std::string_view cell, std::string_view field) const {
-  if (folded_name(cell).empty()) return;
+std::optional<Decimal> NumberStyle::read_word(std::string_view cell, std::string_view field) const {
+  const std::string word = folded_name(cell);
+  if (word.empty() || word == "nan") return std::nullopt;
+  for (const std::string_view sign : {"", "+", "-"}) {
+    if (word == fmt::format("{}inf", sign) || word == fmt::format("{}infinity", sign))
+      return Decimal{"1", "", Decimal::infinite, sign == "-", sign == "-" ? -1 : 1};
+  }
   const std::string shown(cell.substr(0, 100));
-  std::string digits(cell);
-  std::erase_if(digits,
-                [](char c) { return std::string_view(",.' ").find(c) != std::string_view::npos; });
   const std::string advice =
-      !parse_decimal(digits) ? fmt::format(
-                                   "If it stands for none, add --missing {}. If it has a unit or a "
-                                   "currency sign, remove that.",
-                                   shell_word(shown))
-      : point == '.'
-          ? "Remove any separator of thousands, as in 1200.50. If a comma is the decimal point, "
-            "add --decimal-comma."
-          : "Under --decimal-comma write 1200,50: no dot, and no separator of thousands.";
+      cell.find_first_of("0123456789") == cell.npos
+          ? fmt::format("If it stands for none, add --missing {}.", shell_word(shown))
+      : point == '.' && parse_decimal(cell, ',')
+          ? "If the comma is the decimal point, add --decimal-comma. If it separates thousands, "
+            "remove it."
+          : fmt::format("Remove any separator of thousands, unit or currency sign, as in 1200{}50.",
+                        point);
   throw BadRecord(fmt::format("the field {} is {}, which is not a number. {}", printable(field),
                               in_quotes(shown), advice));
 }
@@ -82,6 +86,13 @@ struct DecimalTotals::State {
     const int lower = std::min(sum.exponent, its_sum.exponent);
     sum = {sum.digits_at(lower) + its_sum.digits_at(lower), lower};
     count += more;
+  }
+
+  // The sum and the mean, if any number is infinite.
+  std::optional<std::string> infinite_total() const {
+    if (least.is_infinite() && greatest.is_infinite() && least < greatest) return "NaN";
+    if (least.is_infinite()) return least.text();
+    return greatest.is_infinite() ? std::optional(greatest.text()) : std::nullopt;
   }
 };
 
@@ -106,13 +117,17 @@ void DecimalTotals::add(std::int64_t count, const Decimal& each) {
   state_->add(count, {number.digits * count, each.exponent}, number, number);
 }
 
-std::string DecimalTotals::sum() const { return state_->count == 0 ? "" : state_->sum.text(); }
+std::string DecimalTotals::sum() const {
+  if (const auto infinite = state_->infinite_total()) return *infinite;
+  return state_->count == 0 ? "" : state_->sum.text();
+}
 std::string DecimalTotals::least() const { return state_->count == 0 ? "" : state_->least.text(); }
 std::string DecimalTotals::greatest() const {
   return state_->count == 0 ? "" : state_->greatest.text();
 }
 
 std::string DecimalTotals::mean() const {
+  if (const auto infinite = state_->infinite_total()) return *infinite;
   if (state_->count == 0) return "";
   const Integer above = big::abs(state_->sum.digits);
   const Integer below = state_->count * big::pow(Integer(10), -state_->sum.exponent);

@@ -13,11 +13,22 @@ namespace splitmr {
 
 std::string folded_name(std::string_view name) {
   std::string folded;
+  if (std::ranges::all_of(name, [](char c) { return c > ' ' && c < 127; })) {
+    folded = name;
+    for (char& c : folded) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c | 0x20) : c;
+    return folded;
+  }
   return icu::UnicodeString::fromUTF8(name)
       .findAndReplace(u"\u00A0", u" ")
       .trim()
       .foldCase()
       .toUTF8String(folded);
+}
+
+std::vector<std::string> folded_names(std::span<const std::string> names) {
+  std::vector<std::string> folded(names.size());
+  std::ranges::transform(names, folded.begin(), folded_name);
+  return folded;
 }
 
 FieldName::FieldName(std::string_view field) : name(field.substr(field.starts_with('=') ? 1 : 0)) {
@@ -30,11 +41,12 @@ FieldName::FieldName(std::string_view field) : name(field.substr(field.starts_wi
   if (number) index = *number - 1;
 }
 
-std::optional<std::size_t> FieldName::find_in(std::span<const std::string> names) const {
-  const std::string folded = folded_name(name);
+std::optional<std::size_t> FieldName::find_in(std::span<const std::string> names,
+                                              std::span<const std::string> folded) const {
+  const std::string wanted = folded_name(name);
   std::vector<std::size_t> found;
   for (std::size_t i = 0; i < names.size(); ++i) {
-    if (folded_name(names[i]) == folded) found.push_back(i);
+    if (folded[i] == wanted) found.push_back(i);
   }
   if (index && !found.empty()) {
     throw UsageError(
@@ -50,6 +62,13 @@ std::optional<std::size_t> FieldName::find_in(std::span<const std::string> names
                                  found[0] + 1, found[1] + 1, printable(name)));
   }
   return found.empty() ? std::nullopt : std::optional(found.front());
+}
+
+std::string FieldName::spelling_in(std::span<const std::string> paths,
+                                   std::span<const std::string> folded) const {
+  const std::string wanted = folded_name(name);
+  if (std::ranges::count(folded, wanted) != 1) return name;
+  return paths[std::ranges::find(folded, wanted) - folded.begin()];
 }
 
 std::string list_of(std::span<const std::string> names) {

@@ -5,11 +5,13 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace splitmr {
 
-// Without the blanks around it, and case-folded.
+// Without the whitespace around it, and case-folded.
 std::string folded_name(std::string_view name);
+std::vector<std::string> folded_names(std::span<const std::string> names);
 
 struct FieldName {
   // Throws a UsageError for 0, or for nothing at all.
@@ -18,8 +20,14 @@ struct FieldName {
   std::string name;
   std::optional<std::size_t> index;  // from 0, if it is a number
 
-  // Which of `names` it is, if any. Throws a UsageError if it could be two.
-  std::optional<std::size_t> find_in(std::span<const std::string> names) const;
+  // Which of `names` it is, if any. `folded` has the folded_name() of each. Throws a UsageError if
+  // it could be two.
+  std::optional<std::size_t> find_in(std::span<const std::string> names,
+                                     std::span<const std::string> folded) const;
+  // How a file of JSON that has these paths spells it: as typed, unless the file has it only in one
+  // other letter case.
+  std::string spelling_in(std::span<const std::string> paths,
+                          std::span<const std::string> folded) const;
 };
 
 // "id, city, ..." for a message.

@@ -5,8 +5,6 @@
 #include <splitmr/words.h>
 
 #include <algorithm>
-#include <atomic>
-#include <mutex>
 
 #include "tables/csv_syntax.h"
 #include "tables/field_names.h"
@@ -15,7 +13,7 @@
 namespace splitmr {
 namespace {
 
-// Returns how many cells it filled. With no separator, it parts them as awk does.
+// Returns how many cells it filled. With no separator, it splits at whitespace, as awk does.
 std::size_t split_text(std::string_view text, std::string_view separator,
                        std::span<std::string_view> cells) {
   std::size_t count = 0;
@@ -44,123 +42,76 @@ std::size_t split_text(std::string_view text, std::string_view separator,
 
 }  // namespace
 
-struct Fields::Shared {
-  std::string separator;
-  std::optional<Pattern> pattern;
-  std::size_t needed = 0;
-  std::optional<std::string> named;  // a field that plain text cannot have
-  std::vector<JsonPath> paths;
-
-  std::vector<std::atomic<bool>> was_found;
-  std::mutex mutex;
-  std::atomic<bool> has_read_json = false;
-  std::vector<std::string> first_paths;
-
-  [[gnu::noinline]] void note_json(std::string_view line, std::span<const std::string_view> cells) {
-    for (std::size_t i = 0; i < cells.size(); ++i) {
-      if (cells[i].data() != nullptr && !was_found[i]) was_found[i] = true;
-    }
-    if (has_read_json) return;
-    const std::lock_guard lock(mutex);
-    if (!has_read_json.exchange(true)) first_paths = paths_in(line);
-  }
-};
-
 Fields::Fields(const TableOptions& options, std::optional<Pattern> pattern)
-    : has_pattern_(pattern.has_value()), shared_(std::make_shared<Shared>()) {
-  Shared& shared = *shared_;
-  shared.separator = options.separator;
-  shared.pattern = std::move(pattern);
-  shared.was_found = std::vector<std::atomic<bool>>(options.fields.size());
+    : separator_(options.separator), pattern_(std::move(pattern)) {
   std::vector<std::string> groups;
-  if (shared.pattern) groups = shared.pattern->group_names();
+  if (pattern_) groups = pattern_->group_names();
   for (const std::string& text : options.fields) {
     const FieldName field(text);
-    const std::optional<std::size_t> column = shared.pattern ? field.find_in(groups) : field.index;
-    if (!column && shared.pattern) {
+    const auto column = pattern_ ? field.find_in(groups, folded_names(groups)) : field.index;
+    if (!column && pattern_) {
       for (std::size_t i = 0; i < groups.size(); ++i) {
         if (groups[i].empty()) groups[i] = std::to_string(i + 1);
       }
       throw UsageError(fmt::format("the pattern has no group {}. Its groups are: {}",
                                    printable(text), groups.empty() ? "none" : list_of(groups)));
     }
-    if (!column) shared.named = text;
+    if (!column) named_ = text;
     columns_.push_back(column.value_or(0));
-    shared.needed = std::max(shared.needed, columns_.back() + 1);
-    shared.paths.emplace_back(text);
+    width_ = std::max(width_, columns_.back() + 1);
+    const std::string name = field.name.substr(0, 200);
+    counter_names_.push_back(std::ranges::count(counter_names_, name) == 0 ? name : "");
   }
 }
 
 std::optional<char> Fields::separator() const {
-  if (has_pattern_ || shared_->named || shared_->separator.size() != 1) return std::nullopt;
-  return shared_->separator.front();
+  if (pattern_ || named_ || separator_.size() != 1) return std::nullopt;
+  return separator_.front();
 }
 
 bool Fields::split_and_pick(std::string_view text, const Table* table, Cells& cells) const {
-  Shared& shared = *shared_;
   cells.picked_.resize(columns_.size());
-  if (has_pattern_) table = nullptr;
-  if (table != nullptr && table->is_json) {
-    read_json(text, shared.paths, cells.picked_);
-    shared.note_json(text, cells.picked_);
-    return true;
-  }
-  if (table != nullptr && table->columns.size() != columns_.size())
+  if (pattern_) table = nullptr;
+  if (table != nullptr && table->columns.size() + table->paths.size() != columns_.size())
     throw Error("these Fields were not made from the job's own TableOptions.");
 
-  cells.all_.resize(table != nullptr ? table->width : shared.needed);
-  std::size_t count = cells.all_.size();
-  if (shared.pattern) {
-    if (!shared.pattern->first_match(text, cells.all_, cells.text_)) return false;
-  } else if (table != nullptr) {
-    count = split_row(text, table->separator, cells.all_, cells.text_);
+  if (table != nullptr && table->is_json) {
+    read_json(text, table->paths, cells.picked_);
   } else {
-    if (shared.named) refuse_name_in_text(*shared.named);
-    count = split_text(text, shared.separator, cells.all_);
+    cells.all_.resize(table != nullptr ? table->width : width_);
+    std::size_t count = cells.all_.size();
+    if (pattern_) {
+      if (!pattern_->first_match(text, cells.all_, cells.text_)) return false;
+    } else if (table != nullptr) {
+      count = split_row(text, table->dialect, cells.all_, cells.text_);
+    } else {
+      if (named_) refuse_name_in_text(*named_);
+      count = split_text(text, separator_, cells.all_);
+    }
+    // A padded row, and a group that took no part in the match, have their field: it is empty.
+    const bool has_all = pattern_ || (table != nullptr && !table->header.empty());
+    std::ranges::transform(table != nullptr ? table->columns : columns_, cells.picked_.begin(),
+                           [&](std::size_t column) -> std::string_view {
+                             if (column < count && !cells.all_[column].empty())
+                               return cells.all_[column];
+                             return column < count || has_all ? "" : std::string_view();
+                           });
   }
-  std::ranges::transform(
-      table != nullptr ? table->columns : columns_, cells.picked_.begin(),
-      [&](std::size_t column) { return column < count ? cells.all_[column] : ""; });
+  cells.lacks_any_ =
+      std::ranges::any_of(cells.picked_, [](auto cell) { return cell.data() == nullptr; });
   return true;
 }
 
-void Fields::check_all_were_found() const {
-  Shared& shared = *shared_;
-  for (std::size_t i = 0; shared.has_read_json && i < shared.paths.size(); ++i) {
-    if (shared.was_found[i]) continue;
-    throw UsageError(fmt::format("no line of JSON has the field {}. One line has: {}",
-                                 printable(shared.paths[i].exact), list_of(shared.first_paths)));
-  }
-}
-
-// A digit for each field, then the paths of one line.
-std::vector<std::string> Fields::findings() const {
-  if (!shared_->has_read_json) return {};
-  std::vector<std::string> findings(1);
-  for (const bool was_found : shared_->was_found) findings[0] += was_found ? '1' : '0';
-  findings.insert(findings.end(), shared_->first_paths.begin(), shared_->first_paths.end());
-  return findings;
-}
-
-void Fields::add_findings(const std::vector<std::string>& findings) const {
-  if (findings.empty()) return;
-  for (std::size_t i = 0; i < shared_->was_found.size(); ++i) {
-    if (findings[0].at(i) == '1') shared_->was_found[i] = true;
-  }
-  if (!shared_->has_read_json.exchange(true))
-    shared_->first_paths.assign(findings.begin() + 1, findings.end());
-}
-
 std::string Record::field(std::string_view name) const {
+  const FieldName wanted(name);
   std::vector<std::string_view> cells(1);
   if (table != nullptr && table->is_json) {
-    const JsonPath path(name);
+    const std::string path = wanted.spelling_in(table->names, table->folded_names);
     read_json(text, {&path, 1}, cells);
     return std::string(cells[0]);
   }
-  const FieldName wanted(name);
   const bool has_names = table != nullptr && !table->names.empty();
-  const std::optional<std::size_t> column = has_names ? wanted.find_in(table->names) : wanted.index;
+  const auto column = has_names ? wanted.find_in(table->names, table->folded_names) : wanted.index;
   if (!column && !has_names) refuse_name_in_text(name);
   if (!column) {
     throw UsageError(fmt::format("there is no field {}. The fields are: {}", printable(name),
@@ -168,7 +119,7 @@ std::string Record::field(std::string_view name) const {
   }
   std::string unquoted;
   cells.resize(*column + 1);
-  table != nullptr ? split_row(text, table->separator, cells, unquoted)
+  table != nullptr ? split_row(text, table->dialect, cells, unquoted)
                    : split_text(whole(), "", cells);
   return std::string(cells.back());
 }

@@ -6,8 +6,7 @@
 #include <splitmr/printable.h>
 
 #include <algorithm>
-
-#include "tables/field_names.h"
+#include <charconv>
 
 namespace splitmr {
 namespace {
@@ -15,15 +14,14 @@ namespace {
 namespace json = simdjson::ondemand;
 
 constexpr int deepest = 500;
-constexpr std::size_t longest_path = 1000;
 
-// The blanks after a token are not part of it.
+// The whitespace after a token is not part of it.
 std::string_view trimmed(std::string_view token) {
   while (token.ends_with(' ') || token.ends_with('\t')) token.remove_suffix(1);
   return token;
 }
 
-// Any length and any size are sound, which is more than the library takes.
+// Any length and any size are valid, which is more than the library takes.
 bool is_number(std::string_view text) {
   const auto take = [&](char a, char b) {
     const bool is_there = text.starts_with(a) || text.starts_with(b);
@@ -43,44 +41,49 @@ bool is_number(std::string_view text) {
   return take_digits() && text.empty();
 }
 
-bool has_sound_escapes(std::string_view text) {
-  for (std::size_t at = 0; (at = text.find('\\', at)) != text.npos; at += 2) {
-    const bool is_sound = text.substr(at + 1).starts_with('u')
-                              ? text.find_first_not_of("0123456789abcdefABCDEF", at + 2) >= at + 6
-                              : text.find_first_of("\"\\/bfnrt", at + 1) == at + 1;
-    if (!is_sound) return false;
-  }
-  return true;
+// Python's json module writes the last three.
+bool is_word(std::string_view text) {
+  return text == "true" || text == "false" || text == "NaN" || text == "Infinity" ||
+         text == "-Infinity";
 }
 
-bool is_folded(std::string_view key) {
-  return std::ranges::all_of(key,
-                             [](char c) { return c > ' ' && c < 127 && (c < 'A' || c > 'Z'); });
+// Half of a surrogate pair is valid JSON, but is no character, and the library refuses it. This
+// rewrites each such escape as \ufffd, which has the same length.
+void replace_lone_surrogates(std::span<char> bytes) {
+  const std::string_view text(bytes.data(), bytes.size());
+  const auto half_at = [&](std::size_t at) {
+    unsigned code = 0;
+    if (at + 6 <= text.size() && text.substr(at).starts_with("\\u"))
+      std::from_chars(text.data() + at + 2, text.data() + at + 6, code, 16);
+    return code & 0xFC00;
+  };
+  for (std::size_t at = 0; (at = text.find('\\', at)) != text.npos; at += 2) {
+    const unsigned half = half_at(at);
+    if (half == 0xD800 && half_at(at + 6) == 0xDC00) {
+      at += 10;
+    } else if (half == 0xD800 || half == 0xDC00) {
+      std::string_view("fffd").copy(&bytes[at + 2], 4);
+    }
+  }
 }
 
 // Visits every value, since the library checks only what is asked for.
 class Walk {
  public:
-  void read(std::string_view line, std::span<const JsonPath> paths,
-            std::span<std::string_view> cells, std::vector<std::string>* all_paths) try {
+  void read(std::string_view line, std::span<const std::string> paths,
+            std::span<std::string_view> cells) try {
     paths_ = paths;
     cells_ = cells;
-    all_paths_ = all_paths;
     std::ranges::fill(cells, std::string_view());
-    all_paths != nullptr ? initials_.set() : initials_.reset();
-    for (const JsonPath& path : paths) initials_ |= path.initials;
-    is_exact_.assign(paths.size(), 0);
-    length_ = 0;
-    has_escapes_ = line.find('\\') != std::string_view::npos;
-    // In brackets, a line that is one number or string is a value like any other.
-    line_ = line;
-    text_.resize(std::max(text_.size(), line.size() + 2 + simdjson::SIMDJSON_PADDING), '[');
-    text_[1 + line.copy(&text_[1], line.size())] = ']';
-    document_ = parser_.iterate(text_.data(), line.size() + 2, text_.size());
+    routes_.assign(paths.size(), 0);
+    matches_.clear();
+    for (std::size_t i = 0; i < paths.size(); ++i) matches_.push_back({i});
     int values = 0;
-    for (json::value value : document_.get_array()) {
+    for (json::value value : parse(line)) {
+      visit(value, 0, 0);
+      const std::string_view rest(document_.current_location().value(), &text_[1] + line.size());
+      if (rest.starts_with('{')) refuse("it holds several objects, with no line ends between them");
       ++values;
-      visit(value, 0);
     }
     if (values != 1 || document_.current_location().error() != simdjson::OUT_OF_BOUNDS)
       refuse("it is not one value");
@@ -89,81 +92,119 @@ class Walk {
     refuse(what.substr(0, what.find_last_not_of('.') + 1));
   }
 
- private:
-  [[noreturn]] void refuse(std::string_view cause) const {
-    throw BadRecord(fmt::format("the line is not sound JSON, whole on one line ({}): {}", cause,
-                                printable(line_.substr(0, 100))));
+  void list(std::string_view line, const std::function<void(const std::string&)>& found) try {
+    std::string path;
+    for (json::value value : parse(line)) list(value, path, 0, found);
+  } catch (const simdjson::simdjson_error&) {
+    return;  // Whoever reads the line as a record reports the fault.
   }
 
-  void descend(std::string_view key, json::value value, int depth) {
-    const std::size_t before = length_;
-    if (path_.size() < before + key.size() + 1) path_.resize(2 * (before + key.size() + 1));
-    if (depth > 0) path_[length_++] = '.';
-    length_ += key.copy(&path_[length_], key.size());
-    const std::string_view text = visit(value, depth + 1);
-    const std::string_view path(path_.data(), length_);
-    length_ = before;
-    if (path.size() > longest_path) return;
-    if (all_paths_ != nullptr && all_paths_->size() < 1000) all_paths_->emplace_back(path);
+ private:
+  // A path that the keys above a value spell the start of.
+  struct Match {
+    std::size_t path;
+    std::size_t length = 0;   // that is matched, with the dot after it
+    std::uint64_t route = 0;  // a bit for each length at which a key ended
+  };
 
-    const std::string_view folded = is_folded(path) ? path : fold(path);
-    for (std::size_t i = 0; i < paths_.size(); ++i) {
-      const bool is_exact = path == paths_[i].exact;
-      if (is_exact || (is_exact_[i] == 0 && folded == paths_[i].folded)) {
-        cells_[i] = text;
-        is_exact_[i] = is_exact ? 1 : 0;
-      }
+  // In brackets, a line that is one number or string is a value like any other.
+  json::array parse(std::string_view line) {
+    line_ = line;
+    text_.resize(std::max(text_.size(), line.size() + 2 + simdjson::SIMDJSON_PADDING), '[');
+    text_[1 + line.copy(&text_[1], line.size())] = ']';
+    has_escapes_ = line.find('\\') != line.npos;
+    if (has_escapes_) replace_lone_surrogates({&text_[1], line.size()});
+    document_ = parser_.iterate(text_.data(), line.size() + 2, text_.size());
+    return document_.get_array();
+  }
+
+  [[noreturn]] void refuse(std::string_view cause) const {
+    throw BadRecord(fmt::format(
+        "the line is not valid JSON ({}): {}. If the file has values that span lines or share one, "
+        "`jq -c . FILE` gives each a line. --bad-rows skip leaves out such lines.",
+        cause, printable(line_.substr(0, 100))));
+  }
+
+  std::string_view as_written(std::string_view token) const {
+    return line_.substr(token.data() - &text_[1], token.size());
+  }
+
+  // Visits the value of `key`. The matches of the value that holds it start at `first`.
+  void descend(std::string_view key, json::value value, int depth, std::size_t first) {
+    const std::size_t last = matches_.size();
+    for (std::size_t i = first; i < last; ++i) {
+      const Match match = matches_[i];
+      const std::string_view path = paths_[match.path];
+      const std::size_t end = match.length + key.size();
+      if (end > path.size() || (end < path.size() && path[end] != '.') ||
+          !path.substr(match.length).starts_with(key))
+        continue;
+      // Of two keys with one name, the last wins, with all that lies under it.
+      const std::uint64_t route = match.route | std::uint64_t{1} << end % 64;
+      if ((routes_[match.path] & route) == route) cells_[match.path] = {};
+      matches_.push_back({match.path, end + 1, route});
+    }
+    const std::string_view text = visit(value, depth + 1, last);
+    for (; matches_.size() > last; matches_.pop_back()) {
+      const Match& match = matches_.back();
+      if (match.length <= paths_[match.path].size()) continue;
+      cells_[match.path] = text;
+      routes_[match.path] = match.route;
     }
   }
 
-  std::string_view fold(std::string_view path) {
-    if (!std::ranges::all_of(path, [](char c) { return c > ' ' && c < 127; }))
-      return folded_ = folded_name(path);
-    folded_ = path;
-    for (char& c : folded_) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c | 0x20) : c;
-    return folded_;
-  }
-
-  std::string_view visit(json::value value, int depth, bool is_wanted = true) {
+  std::string_view visit(json::value value, int depth, std::size_t first) {
     if (depth > deepest) refuse(fmt::format("it is nested more than {} deep", deepest));
+    const bool is_wanted = first < matches_.size();
     const std::string_view token = value.raw_json_token();
     if (token.starts_with('"')) {
-      if (has_escapes_ && token.find('\\') != token.npos) {
-        // Half of a surrogate pair is sound JSON, but is no text. Such a string stays as written.
-        auto text = value.get_string();
-        if (text.error() == simdjson::SUCCESS || !has_sound_escapes(token)) return text.value();
-      } else {
-        value.get_raw_json_string().value();
-      }
+      if (has_escapes_ && token.find('\\') != token.npos) return value.get_string().value();
+      value.get_raw_json_string().value();
       const std::string_view quoted = trimmed(token);
       return quoted.substr(1, quoted.size() - 2);
     }
     if (token.starts_with('{')) {
       for (json::field field : value.get_object()) {
-        if (!has_escapes_ && !(is_wanted && initials_[*field.key().raw() & 0xFF])) {
-          visit(field.value(), depth + 1, false);
+        if (!is_wanted && !has_escapes_) {
+          visit(field.value(), depth + 1, first);
           continue;
         }
         const std::string_view key = field.unescaped_key();
-        descend(key, field.value(), depth);
+        descend(key, field.value(), depth, first);
       }
     } else if (token.starts_with('[')) {
       std::size_t number = 0;
-      for (json::value item : value.get_array()) {
-        if (is_wanted) {
-          descend(std::to_string(++number), item, depth);
-        } else {
-          visit(item, depth + 1, false);
-        }
-      }
+      for (json::value item : value.get_array())
+        descend(std::to_string(++number), item, depth, first);
     } else {
       const std::string_view word = trimmed(token);
       if (word == "null") return "";
-      if (!is_number(word) && word != "true" && word != "false")
+      if (!is_number(word) && !is_word(word))
         refuse(fmt::format("{} is no value", printable(word.substr(0, 20))));
       return word;
     }
-    return trimmed({token.data(), document_.current_location().value()});
+    return as_written(trimmed({token.data(), document_.current_location().value()}));
+  }
+
+  static void list(json::value value, std::string& path, int depth,
+                   const std::function<void(const std::string&)>& found) {
+    const auto list_under = [&](std::string_view key, json::value item) {
+      const std::size_t length = path.size();
+      path.append(depth > 0 ? "." : "").append(key);
+      found(path);
+      if (depth < deepest) list(item, path, depth + 1, found);
+      path.resize(length);
+    };
+    const std::string_view token = value.raw_json_token();
+    if (token.starts_with('{')) {
+      for (json::field field : value.get_object()) {
+        const std::string_view key = field.unescaped_key();
+        list_under(key, field.value());
+      }
+    } else if (token.starts_with('[')) {
+      std::size_t number = 0;
+      for (json::value item : value.get_array()) list_under(std::to_string(++number), item);
+    }
   }
 
   json::parser parser_;
@@ -171,37 +212,26 @@ class Walk {
   std::string_view line_;
   std::string text_;
   bool has_escapes_ = false;
-  std::span<const JsonPath> paths_;
+  std::span<const std::string> paths_;
   std::span<std::string_view> cells_;
-  std::bitset<256> initials_;
-  std::vector<char> is_exact_;
-  std::vector<std::string>* all_paths_ = nullptr;
-  std::string path_;
-  std::size_t length_ = 0;  // of the path
-  std::string folded_;
+  std::vector<std::uint64_t> routes_;  // by which each cell was found
+  std::vector<Match> matches_;         // a stack, with those of the present value on top
 };
+
+Walk& own_walk() {
+  thread_local Walk walk;
+  return walk;
+}
 
 }  // namespace
 
-JsonPath::JsonPath(std::string_view field)
-    : exact(FieldName(field).name), folded(folded_name(exact)) {
-  for (int byte = 0; byte < 256; ++byte) {
-    const std::string initial{'.', static_cast<char>(std::tolower(byte))};
-    initials[byte] = byte <= ' ' || byte >= 127 || byte == '"' ||
-                     ("." + folded).find(initial) != std::string::npos;
-  }
-}
-
-void read_json(std::string_view line, std::span<const JsonPath> paths,
+void read_json(std::string_view line, std::span<const std::string> paths,
                std::span<std::string_view> cells) {
-  thread_local Walk walk;
-  walk.read(line, paths, cells, nullptr);
+  own_walk().read(line, paths, cells);
 }
 
-std::vector<std::string> paths_in(std::string_view line) {
-  std::vector<std::string> paths;
-  Walk().read(line, {}, {}, &paths);
-  return paths;
+void list_json_paths(std::string_view line, const std::function<void(const std::string&)>& found) {
+  own_walk().list(line, found);
 }
 
 }  // namespace splitmr

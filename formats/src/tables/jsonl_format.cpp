@@ -1,32 +1,126 @@
 // JSON Lines: each line that is not blank is a record.
-#include <splitmr/input_format.h>
+#include <fmt/format.h>
+#include <splitmr/error.h>
 #include <splitmr/line_reader.h>
-#include <splitmr/table.h>
+#include <splitmr/lines.h>
+#include <splitmr/printable.h>
+
+#include <set>
+
+#include "tables/field_names.h"
+#include "tables/json_fields.h"
+#include "tables/table_cache.h"
 
 namespace splitmr {
 namespace {
 
-const Table json_table{.is_json = true};
 const LineOptions plain_lines;
 
 class JsonReader final : public RecordReader {
  public:
-  JsonReader(const Chunk& chunk, ReadContext& context)
-      : context_(context), lines_(chunk, context, plain_lines) {}
+  JsonReader(const Chunk& chunk, ReadContext& context, KnownFile& known,
+             const TableOptions& options)
+      : context_(context),
+        file_(*chunk.file),
+        options_(options),
+        table_(known.find_table(file_, context, [this] { return read_head(); })) {
+    const bool is_whole_file = chunk.is_first && chunk.length >= file_.size;
+    if (!lines_ || !is_whole_file) lines_.emplace(chunk, context, plain_lines);
+  }
 
   bool next(Record& record) override {
-    while (lines_.next(record)) {
-      record.table = &json_table;
-      if (record.text.find_first_not_of(" \t") != std::string_view::npos) return true;
-      ++context_.skipped.blank_rows;
+    while (lines_->next(record)) {
+      record.table = &table_;
+      if (record.offset < table_.data_start) continue;
+      if (record.text.find_first_not_of(" \t") == std::string_view::npos) {
+        ++context_.skipped.blank_rows;
+      } else if (!options_.bad_rows || is_valid(record)) {
+        return true;
+      }
     }
     return false;
   }
-  std::uint64_t offset() const override { return lines_.offset(); }
+  std::uint64_t offset() const override { return lines_->offset(); }
 
  private:
+  bool is_valid(const Record& record) try {
+    read_json(record.text, {}, {});
+    return true;
+  } catch (const BadRecord& error) {
+    if (options_.bad_rows != BadRows::skip) refuse_record(file_, record.offset, error.what());
+    ++context_.skipped.bad_rows;
+    return false;
+  }
+
+  Table read_head() {
+    Table table{.is_json = true};
+    lines_.emplace(Chunk{&file_, 0, file_.size}, context_, plain_lines);
+    Record dropped;
+    for (std::uint64_t i = 0; i < options_.skip_lines.value_or(0) && lines_->next(dropped); ++i)
+      table.data_start = lines_->offset();
+
+    const std::vector<FieldName> fields(options_.fields.begin(), options_.fields.end());
+    if (!std::ranges::all_of(fields,
+                             [](const FieldName& f) { return std::isdigit(f.name[0] & 0xFF); }))
+      refuse_array();
+    table.names = list_paths(fields);
+    table.folded_names = folded_names(table.names);
+    for (const FieldName& field : fields)
+      table.paths.push_back(field.spelling_in(table.names, table.folded_names));
+    if (options_.on_table) options_.on_table(table, file_);
+    return table;
+  }
+
+  // A name cannot be found in an array, which is what a .json file often holds.
+  void refuse_array() {
+    const std::string_view text = lines_->peek(1 << 10);
+    const std::size_t first = text.find_first_not_of(" \t\r\n");
+    const std::size_t second = text.find_first_not_of(" \t\r\n", first + 1);
+    if (second == text.npos || text[first] != '[' || text[second] != '{') return;
+    throw UsageError(fmt::format(
+        "{} starts with a JSON array, and JSON Lines has one object on each line. `jq -c '.[]' "
+        "FILE` turns it into such lines.",
+        input_name(file_.path)));
+  }
+
+  // The paths in the whole lines of the first MiB, or up to where all `fields` are found as typed.
+  // Once there are many, it keeps only the spellings of the fields.
+  std::vector<std::string> list_paths(const std::vector<FieldName>& fields) {
+    constexpr std::size_t many = 1000;
+    std::vector<std::string> wanted;
+    for (const FieldName& field : fields) wanted.push_back(folded_name(field.name));
+    std::vector<std::string> paths;
+    std::set<std::string> seen;
+    const auto add = [&](const std::string& path) {
+      if (path.size() > many || seen.contains(path)) return;
+      if (paths.size() >= many && std::ranges::count(wanted, folded_name(path)) == 0) return;
+      seen.insert(paths.emplace_back(path));
+    };
+    const auto is_seen = [&](const FieldName& field) { return seen.contains(field.name); };
+
+    const std::size_t most = std::min(longest_head, context_.max_record);
+    for (std::size_t start = 0, size = 1 << 10; start < most;) {
+      const std::string_view text = lines_->peek(size).substr(0, most);
+      const std::size_t end = std::min(find_line_end(text, start), text.size());
+      const bool has_file_ended = text.size() < size;
+      if (end == text.size() && !has_file_ended) {
+        if (size == most) break;
+        size = std::min(2 * size, most);
+        continue;
+      }
+      list_json_paths(text.substr(start, end - start), add);
+      start = end + 1;
+      if (start >= text.size() && has_file_ended) break;
+      if (!fields.empty() && std::ranges::all_of(fields, is_seen)) break;
+    }
+    return paths;
+  }
+
   ReadContext& context_;
-  LineReader lines_;
+  const InputFile& file_;
+  const TableOptions& options_;
+  std::optional<LineReader> lines_;
+  const Table& table_;
 };
 
 class JsonFormat final : public InputFormat {
@@ -34,17 +128,21 @@ class JsonFormat final : public InputFormat {
   explicit JsonFormat(TableOptions options) : options_(std::move(options)) {}
 
   std::string_view name() const override { return "jsonl"; }
+  // A split of bzip2 does not know its offsets, and so cannot tell which lines are to be skipped.
+  bool can_split(const InputFile& file) const override {
+    return file.is_seekable() && (file.is_plain() || options_.skip_lines.value_or(0) == 0);
+  }
   bool can_batch() const override { return true; }
   bool streams_keys() const override { return false; }
   bool hadoop_can_read(const InputFile& /*file*/) const override { return false; }
 
   std::unique_ptr<RecordReader> open(const Chunk& chunk, ReadContext& context) const override {
-    if (options_.on_table && chunk.is_first) options_.on_table(json_table, *chunk.file);
-    return std::make_unique<JsonReader>(chunk, context);
+    return std::make_unique<JsonReader>(chunk, context, files_[*chunk.file], options_);
   }
 
  private:
   TableOptions options_;
+  mutable TableCache files_;
 };
 
 }  // namespace

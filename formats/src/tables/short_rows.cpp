@@ -34,10 +34,10 @@ std::uint16_t* list_bits(std::uint64_t mask, std::size_t base, std::uint16_t* ou
 }
 
 // Lists the separators and line ends that are outside quotes. Parity tells what is inside only
-// while every quote opens or closes a cell, or is doubled, so the list ends before any other.
+// while every quote opens or closes a cell, or is doubled, so the list ends before any other
+// quote, and before a backslash that escapes.
 template <auto find>
-std::uint16_t* list_ends(std::string_view text, char separator, bool knows_quotes,
-                         std::uint16_t* out) {
+std::uint16_t* list_ends(std::string_view text, Dialect dialect, std::uint16_t* out) {
   // The masks of the 64 bytes before.
   std::uint64_t last_crs = 0;
   std::uint64_t last_marks = ~std::uint64_t{0};
@@ -51,15 +51,16 @@ std::uint16_t* list_ends(std::string_view text, char separator, bool knows_quote
     const char* const bytes = &text[base];
     const std::uint64_t crs = find(bytes, '\r');
     const std::uint64_t lfs = find(bytes, '\n');
-    std::uint64_t ends = find(bytes, separator) | crs | (lfs & ~following(crs, last_crs));
+    std::uint64_t ends = find(bytes, dialect.separator) | crs | (lfs & ~following(crs, last_crs));
     last_crs = crs;
-    if (knows_quotes) {
+    if (dialect.quotes != Quotes::none) {
       const std::uint64_t quotes = find(bytes, '"');
       const std::uint64_t marks = ends | lfs | quotes;
       const std::uint64_t inside = running_parity(quotes) ^ -(last_inside >> 63);
       const std::uint64_t closes = quotes & ~inside;
-      const std::uint64_t odd = (quotes & inside & ~following(marks, last_marks)) |
-                                (following(closes, last_closes) & ~marks);
+      std::uint64_t odd = (quotes & inside & ~following(marks, last_marks)) |
+                          (following(closes, last_closes) & ~marks);
+      if (dialect.quotes == Quotes::backslash) odd |= find(bytes, '\\') & inside;
       ends &= ~inside;
       if (odd != 0) return list_bits(ends & (odd - 1) & ~odd, base, out);
       last_marks = marks;
@@ -78,23 +79,23 @@ std::uint16_t* list_ends(std::string_view text, char separator, bool knows_quote
 }
 
 [[gnu::target("avx2,bmi,popcnt"), gnu::flatten]] std::uint16_t* list_ends_avx2(
-    std::string_view text, char separator, bool knows_quotes, std::uint16_t* out) {
-  return list_ends<places_of_avx2>(text, separator, knows_quotes, out);
+    std::string_view text, Dialect dialect, std::uint16_t* out) {
+  return list_ends<places_of_avx2>(text, dialect, out);
 }
 #endif
 
 }  // namespace
 
 bool ShortRows::scan(std::string_view text) {
-  if (separator_ == '\n' || separator_ == '\r') return false;
+  if (dialect_.separator == '\n' || dialect_.separator == '\r') return false;
   auto* list = list_ends<places_of>;
 #if defined(__x86_64__)
   if (has_avx2()) list = list_ends_avx2;
 #endif
   base_ = text.data();
   next_ = 0;
-  count_ = list(text.substr(0, window + 1), separator_, knows_quotes_, ends_.data()) - ends_.data();
-  while (count_ > 0 && base_[ends_[count_ - 1]] == separator_) --count_;
+  count_ = list(text.substr(0, window + 1), dialect_, ends_.data()) - ends_.data();
+  while (count_ > 0 && base_[ends_[count_ - 1]] == dialect_.separator) --count_;
   return count_ > 0;
 }
 

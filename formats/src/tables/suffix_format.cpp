@@ -13,7 +13,7 @@ class BySuffix final : public InputFormat {
       : csv_(csv_format(options)),
         json_(jsonl_format(options)),
         text_(text_format(lines)),
-        needs_header_(options.has_header.value_or(false)) {}
+        options_(options) {}
 
   std::string_view name() const override { return "csv, jsonl or text"; }
   bool can_split(const InputFile& file) const override { return of(file).can_split(file); }
@@ -29,15 +29,12 @@ class BySuffix final : public InputFormat {
 
   std::unique_ptr<RecordReader> open(const Chunk& chunk, ReadContext& context) const override {
     const InputFormat& format = of(*chunk.file);
-    if (needs_header_ && &format == text_.get()) {
-      throw UsageError(
-          fmt::format("{} is read as plain text, which has no header. Add --input-format csv.",
-                      input_name(chunk.file->path)));
-    }
+    if (&format == text_.get()) options_.refuse_for_plain_text(input_name(chunk.file->path));
     if (!delimiter().empty() && &format != text_.get()) {
-      throw UsageError(fmt::format(
-          "--delimiter ends records, and those of {} end with their lines. To part fields, use -t.",
-          input_name(chunk.file->path)));
+      throw UsageError(
+          fmt::format("--delimiter ends records, and those of {} end with their lines. To separate "
+                      "fields, use -t.",
+                      input_name(chunk.file->path)));
     }
     return format.open(chunk, context);
   }
@@ -50,10 +47,22 @@ class BySuffix final : public InputFormat {
   }
 
   std::shared_ptr<const InputFormat> csv_, json_, text_;
-  bool needs_header_;
+  TableOptions options_;
 };
 
 }  // namespace
+
+void TableOptions::refuse_for_plain_text(std::string_view input) const {
+  const char* const option = has_header.value_or(false) ? "--header"
+                             : skip_lines               ? "--skip-lines"
+                             : quotes                   ? "--quotes"
+                             : bad_rows                 ? "--bad-rows"
+                                                        : nullptr;
+  if (option == nullptr) return;
+  throw UsageError(fmt::format(
+      "{} is read as plain text, and {} is for tables. Add --input-format csv, or leave it out.",
+      input, option));
+}
 
 std::shared_ptr<const InputFormat> format_by_suffix(const TableOptions& options,
                                                     const LineOptions& lines) {

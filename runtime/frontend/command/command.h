@@ -93,16 +93,16 @@ struct Command {
   std::optional<TaskId> replayed;
   // How to start the job again, up to its options, if it takes --replay.
   Arguments replay_start;
-  // Notices for the summary that only the job can give.
-  std::function<std::vector<std::string>(const JobResult&)> remark;
+  // Notices that only the job can give: hints for the summary, and changes to the data, which -q
+  // does not hide.
+  std::function<std::vector<std::string>(const JobResult&)> hints;
+  std::function<std::vector<std::string>()> data_notices;
   // If set, add_job_options() ends by calling this. A sweep uses it to take lists.
   std::function<void(CommandLine&)> adapt_options;
 
   Stream stream = Stream::none;
   std::optional<std::uint64_t> task;  // --task
   std::vector<GivenOption> given;
-  // Those that the job's maps read, if it is to fail when no line of JSON has one of them.
-  std::optional<Fields> fields;
 
   bool is_one_task() const { return stream != Stream::none; }
 };

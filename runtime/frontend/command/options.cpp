@@ -1,5 +1,6 @@
 // The options that every job takes.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <splitmr/printable.h>
 
 #include <charconv>
@@ -44,12 +45,13 @@ std::string unescape(Text text, std::string_view option) {
   return bytes;
 }
 
-Planner parse_planner(Text name) {
-  if (name == "mapreduce") return Planner::mapreduce;
-  if (name == "mapred") return Planner::mapred;
-  if (name == "spark") return Planner::spark;
-  throw UsageError(
-      fmt::format("--planner {} is unknown. Use mapreduce, mapred or spark.", printable(name)));
+// `names` are in the order of the enum.
+template <class Enum>
+Enum parse_choice(Text name, std::string_view option, std::vector<std::string_view> names) {
+  if (const auto found = std::ranges::find(names, name); found != names.end())
+    return static_cast<Enum>(found - names.begin());
+  throw UsageError(fmt::format("{} {} is unknown. Use {} or {}.", option, printable(name),
+                               fmt::join(names.begin(), names.end() - 1, ", "), names.back()));
 }
 
 // An option that is short for a key. It is parsed here so that an error names the option.
@@ -177,8 +179,12 @@ void add_input_options(CommandLine& line, JobSpec& spec) {
           if (regex.empty()) throw UsageError("--record-start is empty. Give it a pattern.");
           spec.record_start = regex;
         }},
-       {"separator,t", "SEP",
-        "what parts fields, with C escapes (default: blanks, or a CSV header's)",
+       {"encoding", "NAME", "decode the input from this, as in `iconv -l`",
+        [&](Text name) { spec.encoding = name; }}});
+  line.add(
+      "Tables",
+      {{"separator,t", "SEP",
+        "what separates fields, with C escapes (default: whitespace, or a CSV header's)",
         [&](Text text) {
           if (text.empty()) throw UsageError("-t is empty. Give it a separator.");
           spec.table.separator = text.size() == 1 ? text : unescape(text, "-t");
@@ -186,8 +192,18 @@ void add_input_options(CommandLine& line, JobSpec& spec) {
        {"header", "", "each CSV file starts with a header",
         [&](Text) { spec.table.has_header = true; }},
        {"no-header", "", "no CSV file does", [&](Text) { spec.table.has_header = false; }},
-       {"encoding", "NAME", "decode the input from this, as in `iconv -l`",
-        [&](Text name) { spec.encoding = name; }}});
+       {"skip-lines", "N", "drop the first N lines of each table; the next row is its header",
+        [&](Text n) { spec.table.skip_lines = parse_number(n, "--skip-lines", 0, INT64_MAX); }},
+       {"quotes", "RULE",
+        R"(double (default): "" is a quote; backslash: so is \"; none: quotes are text)",
+        [&](Text name) {
+          spec.table.quotes =
+              parse_choice<Quotes>(name, "--quotes", {"double", "backslash", "none"});
+        }},
+       {"bad-rows", "RULE",
+        "for rows of the wrong length, or bad JSON: fail (default), pad or skip", [&](Text name) {
+          spec.table.bad_rows = parse_choice<BadRows>(name, "--bad-rows", {"fail", "pad", "skip"});
+        }}});
   line.add(
       "Splits, of size max(min, min(max, block))",
       {size_option("min-split", keys::min_split, "the minimum; a SIZE is bytes, or 64k, 10m, 1g",
@@ -201,7 +217,7 @@ void add_input_options(CommandLine& line, JobSpec& spec) {
         [&](Text n) { spec.slots = parse_number(n, "--slots", 1, 10'000'000); }},
        {"planner", "NAME", "mapreduce (default); mapred, the older formula; or spark, as Spark SQL",
         [&](Text name) {
-          spec.planner = parse_planner(name);
+          spec.planner = parse_choice<Planner>(name, "--planner", {"mapreduce", "mapred", "spark"});
           spec.planner_is_chosen = true;
         }}});
 }
@@ -211,7 +227,9 @@ void add_plan_options(CommandLine& line, JobSpec& spec, bool& quiet) {
   const std::string heading = "Accepted from a job's command line, though no job runs";
   line.add(heading, output_options(spec));
   line.add(heading, running_options(spec));
-  line.add(heading, {{"quiet,q", "", "no progress bar and no summary", turn_on(quiet)}});
+  line.add(heading,
+           {{"quiet,q", "", "no progress bar and no summary; notices about the data still show",
+             turn_on(quiet)}});
 }
 
 void add_job_options(CommandLine& line, Command& command) {
@@ -232,7 +250,8 @@ void add_job_options(CommandLine& line, Command& command) {
   line.add("Running", running_options(spec));
   line.add("Seeing a run",
            {{"json", "", "print the counters as JSON", turn_on(command.json)},
-            {"quiet,q", "", "no progress bar and no summary", turn_on(command.quiet)},
+            {"quiet,q", "", "no progress bar and no summary; notices about the data still show",
+             turn_on(command.quiet)},
             {"explain", "", "show real records at each stage; runs as --classic",
              turn_on(command.explain)},
             path_option("keep", "DIR", "save each stage whole in a new folder; runs as --classic",

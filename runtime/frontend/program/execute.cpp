@@ -91,6 +91,7 @@ void execute(const Command& command) {
       spark::is_driver() ? run_plainly(std::bind_front(spark::run_job, std::cref(command)))
                          : run_job(command, steps_of(command));
   if (!command.quiet) print_summary(command, results);
+  print_data_notices(command, results);
   if (command.json) print_json(results);
 }
 

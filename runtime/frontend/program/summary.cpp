@@ -105,8 +105,35 @@ void print_summary(const Command& command, const std::vector<JobResult>& steps) 
     tell_of_hot_key(step);
     tell_of_idle_cores(step);
   }
-  if (!command.remark) return;
-  for (const std::string& remark : command.remark(result)) print_notice(remark);
+  if (!command.hints) return;
+  for (const std::string& hint : command.hints(result)) print_notice(hint);
+}
+
+void print_data_notices(const Command& command, const std::vector<JobResult>& steps) {
+  struct Notice {
+    std::string_view counter, verb, noun, rest;
+  };
+  static constexpr Notice notices[] = {
+      {"OVERLONG_LINES_SKIPPED", "skipped", "line", "for line.maxlength"},
+      {"INPUT.LINES_ABOVE_HEADER", "skipped", "line", "above the header"},
+      {"INPUT.HEADER_COPIES", "skipped", "row", "that repeated the header"},
+      {"INPUT.BAD_ROWS", "skipped", "bad row", "under --bad-rows skip"},
+      {"INPUT.PADDED_ROWS", "padded", "short row", "with empty cells"},
+      {"COUNT.RECORDS_WITH_NO_MATCH", "skipped", "record", "that --pattern did not match"}};
+  constexpr std::string_view lacking = "LACKING.";
+  for (const auto& [name, count] : steps.front().counters.all()) {
+    const Notice* notice = std::ranges::find(notices, name, &Notice::counter);
+    if (count <= 0) continue;
+    if (notice != std::end(notices)) {
+      print_notice(
+          fmt::format("{} {} {}.", notice->verb, count_of(count, notice->noun), notice->rest));
+    } else if (name.starts_with(lacking)) {
+      print_notice(fmt::format("the field {} is lacking in {}, and is taken as empty there.",
+                               printable(name.substr(lacking.size())), count_of(count, "record")));
+    }
+  }
+  if (!command.data_notices) return;
+  for (const std::string& notice : command.data_notices()) print_notice(notice);
 }
 
 void print_json(const std::vector<JobResult>& steps) {

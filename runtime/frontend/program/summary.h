@@ -8,6 +8,9 @@ namespace splitmr {
 // On standard error.
 void print_summary(const Command& command, const std::vector<JobResult>& steps);
 
+// What was skipped, lacking or changed in the data. On standard error, even under -q.
+void print_data_notices(const Command& command, const std::vector<JobResult>& steps);
+
 // On standard output.
 void print_json(const std::vector<JobResult>& steps);
 

@@ -150,9 +150,8 @@ JobResult run_step(const Command& command, const Step& step, const RunControl& c
     for (const auto& [name, value] : report.counters) result.counters.add(name, value);
     result.shuffle_bytes += report.shuffle_bytes;
     result.failed_attempts += report.failed_attempts;
-    if (command.fields) command.fields->add_findings(report.findings);
   }
-  if (command.fields) command.fields->check_all_were_found();
+  if (step.check_maps) step.check_maps(result.counters);
   result.parts = output.commit(reports, shared.path());
   result.seconds = std::chrono::duration<double>(JobRun::Clock::now() - start).count();
   return result;

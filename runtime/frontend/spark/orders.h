@@ -91,13 +91,12 @@ struct Report {
   std::vector<Amount> counters;
   std::uint64_t shuffle_bytes = 0;
   std::vector<Amount> samples;
-  std::vector<std::string> findings;  // of Command::fields
-  std::string folder;                 // of its output, if it has any
-  std::vector<std::string> parts;     // their names
+  std::string folder;              // of its output, if it has any
+  std::vector<std::string> parts;  // their names
 
   friend auto fields_of(Report& r) {
     return std::tie(r.is_reduce, r.partition, r.failed_attempts, r.counters, r.shuffle_bytes,
-                    r.samples, r.findings, r.folder, r.parts);
+                    r.samples, r.folder, r.parts);
   }
 };
 

@@ -201,7 +201,6 @@ void run_task(const Command& command, const RunControl& control) {
   }
   if (!is_remote(job.shared_folder)) open_like_parent(plan.output.path);
   for (auto& [name, value] : run.result().counters.all()) report.counters.push_back({name, value});
-  if (command.fields) report.findings = command.fields->findings();
   link.send(Message::of("report", report));
 }
 

@@ -55,6 +55,9 @@ struct JobSpec {
   // in each, largest first, with ties in the order of their keys. It may be `unlimited`.
   std::optional<std::uint64_t> top;
 
+  // Called with the maps' counters, before any output is committed. It may throw to fail the job.
+  std::function<void(const Counters&)> check_maps;
+
   // A stop request removes the unfinished output and ends child processes before it returns. The
   // job then throws as soon as its tasks notice.
   std::stop_token stop;

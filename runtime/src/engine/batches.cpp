@@ -70,6 +70,7 @@ void Batches::read(Batch& batch, Turn& turn) {
   batch.records_.clear();
   batch.used_ = batch.next_ = 0;
   batch.holds_blocks_ = format_.reads_blocks_of(*slice.part.file);
+  batch.table_ = context_.table;
   batch.number_ = batches_++;
 
   bool is_copy = true;

@@ -28,7 +28,8 @@ class Batch final : public Records {
 
   Pages memory_;
   std::size_t used_ = 0;
-  std::vector<Record> records_;  // or blocks of lines
+  std::vector<Record> records_;         // or blocks of lines
+  std::shared_ptr<const Table> table_;  // which they may point to
   bool holds_blocks_ = false;
   std::size_t next_ = 0;
   std::uint64_t number_ = 0;

@@ -20,6 +20,7 @@ JobResult run_step(const Step& step, const RunControl& control) try {
   run_maps(run, shuffle);
   const double map_seconds = run.seconds();
   if (plan->reduces > 0 && !run.replayed(Phase::map)) {
+    if (step.check_maps) step.check_maps(run.result().counters);
     shuffle.merge_passes();
     run_reduces(run, shuffle);
   }

@@ -92,8 +92,13 @@ void CountedInput::finish() {
   Counters& counters = task_.counters;
   counters[Counter::map_input_records] += count_ - skipped.headers;
   counters[Counter::overlong_lines_skipped] += skipped.overlong_lines;
-  if (skipped.blank_rows > 0) counters.own("INPUT", "BLANK_ROWS") += skipped.blank_rows;
-  if (skipped.title_lines > 0) counters.own("INPUT", "LINES_ABOVE_HEADER") += skipped.title_lines;
+  for (const auto& [name, count] : {std::pair("BLANK_ROWS", skipped.blank_rows),
+                                    {"LINES_ABOVE_HEADER", skipped.title_lines},
+                                    {"HEADER_COPIES", skipped.header_copies},
+                                    {"BAD_ROWS", skipped.bad_rows},
+                                    {"PADDED_ROWS", skipped.padded_rows}}) {
+    if (count > 0) counters.own("INPUT", name) += static_cast<std::int64_t>(count);
+  }
 }
 
 }  // namespace splitmr

@@ -42,6 +42,24 @@ std::vector<std::string> tell_of_files(const std::vector<SkippedFile>& files, st
   return notices;
 }
 
+// As in Hadoop, a file is read as often as the inputs reach it.
+std::vector<SkippedFile> repeated_files(const std::vector<InputFile>& files) {
+  std::vector<const InputFile*> sorted;
+  for (const InputFile& file : files) {
+    if (!file.is_pipe && file.inode != 0) sorted.push_back(&file);
+  }
+  const auto identity = [](const InputFile* file) {
+    return std::tuple(file->device, file->inode, file->member);
+  };
+  std::ranges::stable_sort(sorted, {}, identity);
+  std::vector<SkippedFile> repeated;
+  for (std::size_t i = 1; i < sorted.size(); ++i) {
+    if (identity(sorted[i - 1]) == identity(sorted[i]))
+      repeated.push_back({sorted[i]->path, "reached twice, by two names or two INPUTs"});
+  }
+  return repeated;
+}
+
 void add_notices(JobPlan& job) {
   std::ranges::move(skipped_data_notices(job.splits), std::back_inserter(job.notices));
   std::vector<SkippedFile> empty;
@@ -50,7 +68,9 @@ void add_notices(JobPlan& job) {
       empty.push_back({file.path, "0 bytes, though named as compressed"});
     }
   }
-  std::ranges::move(tell_of_files(empty, "took as empty", [](std::string_view) { return true; }),
+  const auto always = [](std::string_view /*reason*/) { return true; };
+  std::ranges::move(tell_of_files(empty, "took as empty", always), std::back_inserter(job.notices));
+  std::ranges::move(tell_of_files(repeated_files(job.splits.files()), "read again", always),
                     std::back_inserter(job.notices));
   std::ranges::move(notices_of_other_planners(job), std::back_inserter(job.notices));
   if (!job.has_own_format && job.lines.delimiter != job.format->delimiter()) {

@@ -19,6 +19,7 @@ std::shared_ptr<const InputFormat> choose_format(const JobSpec& spec, const Step
   TableOptions table = spec.table;
   table.repeats_header = step.traits.needs_header;
   if (!spec.record_start.empty()) {
+    table.refuse_for_plain_text("under --record-start, the input");
     if (name == "text" && lines.delimiter.empty()) return record_start_format(spec.record_start);
     throw UsageError(
         "--record-start joins lines of plain text. Leave out --input-format and --delimiter.");
@@ -26,9 +27,10 @@ std::shared_ptr<const InputFormat> choose_format(const JobSpec& spec, const Step
   if (name == "csv") return csv_format(table);
   if (spec.format_by_suffix && !settings.is_set(keys::input_format))
     return format_by_suffix(table, lines);
-  if (table.has_header.value_or(false))
-    throw UsageError("only CSV has a header. Add --input-format csv, or leave out --header.");
+  if (name == "jsonl" && table.has_header.value_or(false))
+    throw UsageError("JSON Lines has no header. Leave out --header.");
   if (name == "jsonl") return jsonl_format(table);
+  table.refuse_for_plain_text("the input");
   if (name == "wholefile") return wholefile_format();
   if (name == "keyvalue") return keyvalue_format(lines, settings.text(keys::key_value_separator));
   if (name == "nline") return nline_format(lines, settings.number(keys::lines_per_map));
@@ -151,6 +153,7 @@ Step make_step(std::shared_ptr<const Program> program, const JobSpec& spec) {
   resolve_output(spec, step);
   step.resources = {spec.threads, spec.memory, spec.own_memory, spec.temp_dir};
   step.is_classic = spec.classic;
+  step.check_maps = spec.check_maps;
   if (step.traits.can_retry) {
     step.map_attempts = static_cast<int>(spec.settings.number(keys::map_attempts));
     step.reduce_attempts = static_cast<int>(spec.settings.number(keys::reduce_attempts));

@@ -39,6 +39,8 @@ struct Step {
   SplitOptions sizes;
   std::optional<std::uint64_t> maps;  // if set, planning works out the sizes
 
+  std::function<void(const Counters&)> check_maps;  // may be null
+
   std::uint32_t reduces = 1;
   std::optional<std::uint64_t> top;
   Destination output;

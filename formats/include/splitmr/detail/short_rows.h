@@ -2,7 +2,7 @@
 // row is never scanned again, and a cell that nobody wants costs nothing.
 #pragma once
 
-#include <splitmr/record_reader.h>
+#include <splitmr/table.h>
 
 #include <array>
 
@@ -10,8 +10,7 @@ namespace splitmr::detail {
 
 class ShortRows {
  public:
-  ShortRows(char separator, bool knows_quotes)
-      : separator_(separator), knows_quotes_(knows_quotes) {}
+  explicit ShortRows(Dialect dialect) : dialect_(dialect) {}
 
   // Takes the first row off `text`, which must start where the last row ended, and sets the
   // record's text and cell_ends. Returns false and takes nothing if that row needs the caller's own
@@ -21,7 +20,7 @@ class ShortRows {
       return false;
     const std::uint16_t* const first = &ends_[next_];
     const std::uint16_t* last = first;
-    while (base_[*last] == separator_) ++last;
+    while (base_[*last] == dialect_.separator) ++last;
     next_ += last + 1 - first;
     const char* const end = base_ + *last;
     record.text = {text.data(), end};
@@ -36,8 +35,7 @@ class ShortRows {
   // Lists the cells of the whole rows that it can. Returns whether there are any.
   bool scan(std::string_view text);
 
-  char separator_;
-  bool knows_quotes_;
+  Dialect dialect_;
   const char* base_ = nullptr;
   std::size_t next_ = 0;
   std::size_t count_ = 0;

@@ -19,7 +19,7 @@ class ManyRecords {
       for (Record record; input_.next(record);) visit(std::as_const(record));
       return;
     }
-    detail::ShortRows rows(separator.value_or('\0'), false);
+    detail::ShortRows rows({separator.value_or('\0'), Quotes::none});
     for (LineBlock block; input_.next_block(block);) {
       for (std::string_view rest = block.text; !rest.empty();) {
         Record record{block.offset + (rest.data() - block.text.data())};
