@@ -1,5 +1,6 @@
 """OUTPUT is whole, with _SUCCESS, or absent, whatever happens to the job."""
 
+import contextlib
 import os
 import resource
 import shutil
@@ -9,7 +10,7 @@ import subprocess
 import time
 
 import pytest
-from conftest import in_own_mounts, unsanitized
+from conftest import SPLITMR, in_own_mounts, unsanitized
 
 WORDS = "".join(f"word{n * 7919 % 150000} common\n" for n in range(150000))
 JOB = ["wordcount", "--threads", 1, "--reduces", 2, "--memory", "4m", "--temp-dir", ".", "-q"]
@@ -260,3 +261,22 @@ def test_only_the_staging_of_a_dead_job_on_this_machine_is_removed(here):
 def test_an_output_may_not_take_the_name_of_staging(here, name):
     assert "keeps for unfinished output" in here.run("wordcount", "-", name, status=2).err
     assert here.names() == []
+
+
+@unsanitized
+def test_the_old_output_survives_if_the_trial_of_its_rename_succeeds(here):
+    """A cleaner of empty folders makes it succeed, while strace holds the call back."""
+    reset(here, OLD)
+    here.write("in", "a\n")
+    slow = strace("rename,renameat:delay_enter=1000000:when=1")
+    job = ["streaming", "--overwrite", "-input", "in", "-output", "out", "-mapper", "false"]
+    with subprocess.Popen([*slow, SPLITMR, *job], cwd=here.path) as running:
+        removed = []
+        while running.poll() is None:
+            for folder in here.path.glob(".splitmr-staging-*/*"):
+                with contextlib.suppress(OSError):
+                    folder.rmdir()
+                    removed.append(folder)
+            time.sleep(0.05)
+    assert removed and running.returncode == 1
+    assert contents(here) == OLD and here.names() == ["in", "out"]

@@ -37,6 +37,16 @@ std::string staging_prefix_here() {
   return fmt::format("{}staging-{:016x}-", own_prefix, std::hash<std::string>()(here));
 }
 
+// check_can_be_moved() makes a folder beside the staging one, and one inside that.
+constexpr std::string_view probe_suffix = "-probe";
+constexpr std::string_view probe_filler = "filler";
+
+// rmdir() takes only what is empty, so this cannot remove an output that was moved there.
+void remove_probe(const std::string& path) {
+  rmdir(join_path(path, probe_filler).c_str());
+  rmdir(path.c_str());
+}
+
 void remove_dead_staging(const std::string& parent, const std::string& prefix) {
   if (access(parent.c_str(), R_OK) != 0) return;
   for (const std::string& name : names_in(parent)) {
@@ -46,7 +56,11 @@ void remove_dead_staging(const std::string& parent, const std::string& prefix) {
     std::error_code ignored;
     if (job > 0 && kill(job, 0) != 0 && errno == ESRCH && lstat(path.c_str(), &status) == 0 &&
         status.st_uid == geteuid()) {
-      fs::remove_all(path, ignored);
+      if (name.ends_with(probe_suffix)) {
+        remove_probe(path);
+      } else {
+        fs::remove_all(path, ignored);
+      }
     }
   }
 }
@@ -109,10 +123,20 @@ void Committer::make_parents(const std::string& folder) {
   }
 }
 
-// Nothing can be renamed onto a folder that is not empty, but the kernel tries its other objections
-// first: to a mount point, and to a folder in a lower layer of overlayfs.
+// Only a rename shows that a folder is a mount point, or in a lower layer of overlayfs. This one is
+// onto a folder that is not empty, so it should fail, and the kernel reports those causes first. If
+// it succeeds all the same, the old output is put back.
 void Committer::check_can_be_moved() const {
-  std::rename(output_.c_str(), staging().c_str());
+  const std::string target = staging() + std::string(probe_suffix);
+  const std::string filler = join_path(target, probe_filler);
+  const bool has_moved = mkdir(target.c_str(), 0700) == 0 && mkdir(filler.c_str(), 0700) == 0 &&
+                         std::rename(output_.c_str(), target.c_str()) == 0;
+  if (has_moved && std::rename(target.c_str(), output_.c_str()) != 0)
+    throw_system_error("replace", output_ + " (the old one is " + target + ")");
+  if (has_moved) return;
+  const int cause = errno;
+  remove_probe(target);
+  errno = cause;
   if (errno == ENOTEMPTY || errno == EEXIST) return;
   if (errno != EBUSY && errno != EXDEV) throw_system_error("replace", output_);
   throw Error(fmt::format("{} cannot be replaced: it is {}. Name a new folder as OUTPUT{}.",
