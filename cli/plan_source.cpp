@@ -3,20 +3,11 @@
 #include <fmt/format.h>
 #include <splitmr/printable.h>
 
-#include <charconv>
-#include <cmath>
-
 #include "splits/absent_files.h"
 
 namespace splitmr::cli {
 
 std::uint64_t parse_amount(const std::string& text, std::string_view what) {
-  const std::size_t suffix = text.find_first_not_of("0123456789.");
-  if (double number = 0; text.find('.') < suffix && suffix != text.npos &&
-                         std::from_chars(text.data(), &text[suffix], number).ptr == &text[suffix]) {
-    const double bytes = number * static_cast<double>(parse_size("1" + text.substr(suffix), what));
-    if (bytes < 0x1p63) return std::llround(bytes);
-  }
   const std::int64_t size = parse_size(text, what);
   if (size < 0) throw UsageError(fmt::format("{} is {}, but takes 0 or more.", what, size));
   return size;

@@ -16,7 +16,7 @@ struct PlanSource {
   ListInputs lister(const Step& step) const;
 };
 
-// As parse_size(), but it takes a fraction such as 1.5g, and nothing below 0.
+// As parse_size(), but it takes nothing below 0.
 std::uint64_t parse_amount(const std::string& text, std::string_view what);
 // The other way, exactly: "64m".
 std::string short_size(std::int64_t bytes);

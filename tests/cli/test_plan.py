@@ -168,3 +168,10 @@ def test_a_splits_map_is_the_one_that_replay_runs(here):
     replay = here.run("streaming", "-input", "in", "-output", "o", "-mapper", "cat",
                       "--replay", "map:0")
     assert b"the longest" in replay.stdout
+
+
+@pytest.mark.parametrize("option", ["--max-split ", "--block-size ", "-Ddfs.blocksize="])
+def test_every_size_may_have_a_fraction(here, option):
+    plan = here.json("splits", "--size", "4.5g", "--block-size", "8g", "--memory", ".5g",
+                     *(option + "1.5g").split())
+    assert (plan["split_size"], plan["maps"]) == (1536 * MIB, 3)

@@ -44,11 +44,26 @@ std::optional<std::int64_t> model(std::string text, bool is_size, std::int64_t l
     value = value * digits.size() + digits.find(text[at]);
     if (value >> 64 != 0) return std::nullopt;
   }
+  const bool has_point = text[at] == '.';
+  std::string fraction;
+  for (at += has_point ? 1 : 0; has_point && text[at] >= '0' && text[at] <= '9'; ++at)
+    fraction += text[at];
   const std::optional<__int128> factor = factor_of(text.substr(at));
-  if (at == first_digit || !factor || (at < text.size() && (is_hex || !is_size)))
+  if (at == first_digit + (has_point ? 1 : 0) || !factor || (has_point && *factor == 1) ||
+      (at < text.size() && (is_hex || !is_size)))
     return std::nullopt;
 
-  value *= sign * *factor;
+  // Each doubling moves one bit of the fraction into the whole number.
+  for (__int128 left = *factor; left > 1; left /= 2) {
+    int carry = 0;
+    for (std::size_t i = fraction.size(); i-- > 0;) {
+      const int doubled = 2 * (fraction[i] - '0') + carry;
+      fraction[i] = static_cast<char>('0' + doubled % 10);
+      carry = doubled / 10;
+    }
+    value = 2 * value + carry;
+  }
+  value = sign * (value + (fraction[0] >= '5' ? 1 : 0));
   if (value < least || value > most) return std::nullopt;
   return static_cast<std::int64_t>(value);
 }

@@ -7,21 +7,30 @@ namespace splitmr {
 namespace {
 
 TEST(Numbers, AreWrittenAsHadoopTakesThem) {
-  const std::map<std::string_view, std::int64_t> sizes = {
-      {"050", 50},        {" 40\t", 40},
-      {"+7", 7},          {"-1", -1},
-      {"0x20", 32},       {"-0X1e", -30},
-      {"2K", 2048},       {"64mb", 64 << 20},
-      {"1GiB", 1 << 30},  {"1t", 1LL << 40},
-      {"1p", 1LL << 50},  {"7e", 7LL << 60},
-      {"-8e", INT64_MIN}, {"9223372036854775807", INT64_MAX}};
+  const std::map<std::string_view, std::int64_t> sizes = {{"1.5g", 3 << 29},
+                                                          {".5k", 512},
+                                                          {"-0.1k", -102},
+                                                          {"050", 50},
+                                                          {" 40\t", 40},
+                                                          {"+7", 7},
+                                                          {"-1", -1},
+                                                          {"0x20", 32},
+                                                          {"-0X1e", -30},
+                                                          {"2K", 2048},
+                                                          {"64mb", 64 << 20},
+                                                          {"1GiB", 1 << 30},
+                                                          {"1t", 1LL << 40},
+                                                          {"1p", 1LL << 50},
+                                                          {"7e", 7LL << 60},
+                                                          {"-8e", INT64_MIN},
+                                                          {"9223372036854775807", INT64_MAX}};
   for (const auto& [text, size] : sizes) EXPECT_EQ(parse_size(text, "--memory"), size) << text;
   EXPECT_EQ(parse_number("0x10", "--top", 16, 16), 16);
 }
 
 TEST(Numbers, AnythingElseIsRefusedByName) {
-  for (const char* text :
-       {"", " ", "k", "-", "0x", "12q", "12abc", "1.5g", "1 k", "1ki", "--1", "0x-1", "0x1k"}) {
+  for (const char* text : {"", " ", "k", "-", "0x", "12q", "12abc", "1.5", "1.5b", ".g", "1.2.3k",
+                           "0x1.8k", "1 k", "1ki", "--1", "0x-1", "0x1k"}) {
     EXPECT_TRUE(holds(refusal([&] { parse_size(text, "--memory"); }), "not a size")) << text;
   }
   for (const char* text : {"8e", "9223372036854775808", "18446744073709551617", "-9e"}) {

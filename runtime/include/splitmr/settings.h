@@ -151,8 +151,9 @@ class Settings {
 // "my_key" for "my.key": all but letters and digits become underscores.
 std::string environment_name(std::string_view key);
 
-// Parses bytes, or a number with k, m, g, t, p or e in any case, alone or before B or iB. Throws a
-// UsageError that names `what`, such as "--memory". Negative sizes parse, as in Hadoop.
+// Parses bytes, or a number with k, m, g, t, p or e in any case, alone or before B or iB. That
+// number may have a fraction, as in 1.5g. Throws a UsageError that names `what`, such as
+// "--memory". Negative sizes parse, as in Hadoop.
 std::int64_t parse_size(std::string_view text, std::string_view what);
 
 // Parses a decimal or 0x number in [least, most], or throws a UsageError that names `what`.
