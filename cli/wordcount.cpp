@@ -29,7 +29,7 @@ std::vector<std::string> hint_on_words(const JobResult& result) {
 Answer read_stop_words(const std::string& path, const JobSpec& spec, const PhraseCount& job) {
   Answer words;
   const std::shared_ptr<const InputFormat> format = text_format();
-  for (const InputFile& file : list_inputs({path}, {.encoding = spec.encoding}).files) {
+  for (const InputFile& file : list_option_file(path, "--stop-words", spec.encoding).files) {
     ReadContext context;
     const Chunk whole{&file, 0, file.size};
     const auto reader = format->open(whole, context);

@@ -124,12 +124,9 @@ Command Bench::command_at(const Query& settings) const {
   JobSpec& spec = first_spec(command);
   for (const auto& [name, key] : sizes) {
     const std::string& value = all.at(name);
-    value.empty()
-        ? spec.settings.unset(key)
-        : spec.settings.set(key, value.starts_with('-')
-                                     ? parse_size(value, key)
-                                     : static_cast<std::int64_t>(parse_amount(value, key)));
+    value.empty() ? spec.settings.unset(key) : spec.settings.set(key, parse_size(value, key));
   }
+  if (all.at("block") != first_.at("block")) spec.block_size_is_for_all = !all.at("block").empty();
   const auto* planner = std::ranges::find(planners, all.at("planner"));
   const std::string& format = all.at("format");
   if (planner == std::end(planners)) throw UsageError("there is no such planner.");

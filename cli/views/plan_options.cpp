@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "cli/plan_source.h"
+#include "job/block_sizes.h"
 
 namespace splitmr::cli {
 
@@ -46,8 +47,14 @@ Arguments options_of(const JobPlan& job) {
   define(cutting == Cutting::by_lines, keys::lines_per_map, job.settings.text(keys::lines_per_map));
   add(sizes.min != usual.min, "--min-split", short_size(sizes.min));
   add(sizes.max != usual.max && !is_mapred, "--max-split", short_size(sizes.max));
-  add(sizes.block != usual.block || job.settings.is_set(keys::block_size), "--block-size",
-      short_size(sizes.block));
+  const bool has_block = sizes.block != usual.block || job.settings.is_set(keys::block_size);
+  // --block-size would give every file system the same.
+  const bool is_mixed = std::ranges::any_of(job.splits.files(), &InputFile::block_size);
+  add(has_block && !is_mixed, "--block-size", short_size(sizes.block));
+  define(has_block && is_mixed, keys::block_size, short_size(sizes.block));
+  for (const ObjectStore& store : object_stores)
+    define((is_mixed || !has_block) && job.settings.is_set(store.key), store.key,
+           job.settings.text(store.key));
   define(is_mapred, keys::maps, std::to_string(sizes.goal_maps));
   return words;
 }

@@ -101,3 +101,18 @@ def test_a_listing_stays_within_the_budget_or_is_refused(here, tmp_path_factory,
 
     assert "the most that --memory has room to list" in run(4, 2)
     run(48, 0)
+
+
+@pytest.mark.parametrize("options, words", [
+    ("", "copying plain"), ("--planner spark", "day plain"),
+    ("--planner spark --hidden", "copying day dot plain underscore")])
+def test_each_planner_has_its_own_rule_for_hidden_names(here, options, words):
+    for name, word in {"_day=1/part.csv": "day", "a.csv._COPYING_": "copying", "b": "plain",
+                       ".c=1": "dot", "_d": "underscore"}.items():
+        here.write(f"in/{name}", word)
+    done = here.run("sort", "-r", "--recursive", *options.split(), "in", "-")
+    assert done.stdout.decode().split()[::-1] == words.split()
+    assert ("._COPYING_" in done.err) == ("copying" not in words)
+    listing = here.run("-lRA", "in", program="ls").stdout
+    plan = here.json("splits", "--listing", "-", *options.split(), input=listing)
+    assert plan["files"] == len(words.split())

@@ -87,3 +87,21 @@ def test_the_real_ls_gives_the_plan_of_its_files(here):
                                   "-rw-r--r-- 1 ana ana 96M May  1 09:30 a\n"])
 def test_rounded_sizes_are_refused(here, text):
     assert "rounded" in here.run("splits", "--listing", "-", input=text.encode(), status=1).err
+
+
+@pytest.mark.parametrize("options, maps", [
+    ("", {"s3a": 32, "gs": 16, "abfss": 4, "hdfs": 8}),
+    ("-conf site.xml", {"s3a": 32, "gs": 16, "abfss": 4, "hdfs": 2}),
+    ("-D dfs.blocksize=1g -D fs.s3a.block.size=512m", {"s3a": 2, "gs": 16, "abfss": 4, "hdfs": 1}),
+    ("--block-size 1g", {"s3a": 1, "gs": 1, "abfss": 1, "hdfs": 1}),
+])
+def test_each_file_has_its_own_file_systems_block_size(here, options, maps):
+    here.write("site.xml", "<configuration><property><name>dfs.blocksize</name>"
+               "<value>512m</value></property></configuration>")
+    for schemes in [*([scheme] for scheme in maps), maps]:
+        here.write("ls", "".join(f"-rw-r--r-- 1 a a {1 << 30} 2024-05-01 09:30 {scheme}://b/a\n"
+                                 for scheme in schemes))
+        expected = sum(maps[scheme] for scheme in schemes)
+        assert here.json("splits", "--listing", "ls", *options.split())["maps"] == expected
+        now = here.json("advise", "--listing", "ls", *options.split())["current"]
+        assert here.json("splits", "--listing", "ls", *now["options"])["maps"] == expected

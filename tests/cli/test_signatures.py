@@ -222,3 +222,36 @@ def test_a_table_whose_first_column_is_seq_is_text(here):
 def test_a_pipes_decompressor_has_the_same_room_on_any_number_of_threads(here):
     data = lzma.compress(TEXT, preset=9)
     assert count(here, "--memory", "1g", "--threads", 16, "-", input=data) == COUNTS
+
+
+def with_its_length(data):
+    """As 7-Zip writes .lzma: xz leaves the length out."""
+    alone = lzma.compress(data, lzma.FORMAT_ALONE)
+    return alone[:5] + struct.pack("<Q", len(data)) + alone[13:]
+
+
+@pytest.mark.parametrize("kind, data, suffix", [
+    ("snappy-java", b"\x82SNAPPY\0\0\0\0\1\0\0\0\1\0\0\0\x0f\x0d\x30" + TEXT, ".snappy"),
+    ("lz4-java", b"LZ4Block\x16\x0d\0\0\0\x0d\0\0\0\1\2\3\4" + TEXT, ".lz4"),
+    ("legacy", through("lz4", "-l")(TEXT), ".lz4"),
+    ("lzma", lzma.compress(TEXT, lzma.FORMAT_ALONE), ".lzma"),
+    ("lzma", through("xz", "-Flzma", "--lzma1=lc=0,dict=16MiB")(TEXT), ".gz"),
+    ("lzma", with_its_length(TEXT), ".lzma"),
+], ids=["snappy-java", "lz4-java", "lz4 -l", "lzma", "lzma with options", "lzma with a length"])
+def test_a_codec_that_splitmr_lacks_is_refused_under_any_name(here, kind, data, suffix):
+    assert kind in here.run("wordcount", "-", "-", input=data, status=1).err
+    for name in "a", "a" + suffix:
+        here.write(name, data)
+        message = here.run("wordcount", name, "-", status=1).err
+        assert kind in message and "off its name" not in message
+        if "java" not in kind:
+            text = here.run("-c", message.split("from: ")[1], program="sh").stdout
+            assert count(here, "-", input=text) == COUNTS
+
+
+@pytest.mark.parametrize("name", ["utf-8", "UTF8", "utf_8"])
+def test_utf_8_is_split_though_it_is_named(here, name):
+    here.write("a", "\ufeffé ü\n" + "é ü\n" * 9)
+    assert here.json("wordcount", "--encoding", name, "--max-split", 5, "a", "out")["maps"] == 13
+    assert here.parts() == ["é\t10\nü\t10\n".encode()]
+    assert here.json("splits", "--encoding", name, "--size", "1g")["maps"] == 8

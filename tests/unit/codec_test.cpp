@@ -2,6 +2,7 @@
 #include <gtest/gtest.h>
 #include <splitmr/codec.h>
 #include <splitmr/error.h>
+#include <splitmr/listing.h>
 
 #include <random>
 
@@ -84,13 +85,13 @@ TEST(Suffix, ChoosesTheCodecInAnyCase) {
   EXPECT_EQ(codec_of("a.Bz2"), Codec::bzip2);
   for (const char* plain : {"", "gz", "a.gz.txt", "a.gz/b", "a.tgz", "a.gzip", "a.z"}) {
     EXPECT_EQ(codec_of(plain), Codec::none) << plain;
-    EXPECT_NO_THROW(refuse_unsupported_codec(plain));
+    EXPECT_NO_THROW(refuse_unsupported_codec({.path = plain}));
   }
 }
 
 TEST(Suffix, OfAnotherPackedFormatIsRefusedByName) {
   for (const char* path : {"a.lzo", "a.BR", "a.Rar", "a.7z", "a.Z"}) {
-    EXPECT_TRUE(fails_with(path, [&] { refuse_unsupported_codec(path); }));
+    EXPECT_TRUE(fails_with(path, [&] { refuse_unsupported_codec({.path = path}); }));
   }
 }
 

@@ -10,6 +10,8 @@
 
 namespace splitmr {
 
+struct InputFile;
+
 // The last two are only read.
 enum class Codec { none, gzip, deflate, bzip2, zstd, xz, snappy, lz4 };
 
@@ -25,7 +27,7 @@ std::string_view codec_suffix(Codec codec);
 // "a.csv" for "a.csv.gz".
 std::string_view without_codec_suffix(std::string_view path);
 // Throws if the suffix is that of a format that splitmr cannot read, such as .7z.
-void refuse_unsupported_codec(std::string_view path);
+void refuse_unsupported_codec(const InputFile& input);
 
 // The memory that decompressing `file` takes, by its header. decompress() reports a bad header.
 std::uint64_t decompressor_memory(Codec codec, const File& file);

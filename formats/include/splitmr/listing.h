@@ -31,13 +31,14 @@ struct InputFile {
   std::uint64_t samples = 0;
   // "lzo": a codec that Hadoop has and splitmr lacks. Only a file that is not here has one.
   std::string_view foreign_codec;
+  std::int64_t block_size = 0;  // its file system's, if that is not the plan's
 
   std::optional<std::uint32_t> input;  // which INPUT led to it, from 0
   bool is_archive = false;
   // For a member, whose path is its archive's and then its own. Its size is given as 0, so that
-  // members are mapped in their order, and a thread passes through their archive once.
+  // members are mapped in their order, which is the only way to read a compressed archive.
   std::shared_ptr<const InputFile> archive;
-  std::uint64_t member = 0;  // how many entries precede it
+  std::uint64_t member = 0;  // the offset of its header, or of its record in a zip's directory
 
   // Whether its bytes are its text, and lie still on a disk.
   bool is_plain() const { return !is_pipe && !archive && encoding.empty() && codec == Codec::none; }
@@ -68,6 +69,8 @@ inline constexpr std::string_view unfinished = "output that a job has not commit
 inline constexpr std::string_view dangling = "a link to nothing";
 inline constexpr std::string_view irregular = "not a regular file: name it outright to read it";
 inline constexpr std::string_view member_link = "a link or a special file in an archive";
+inline constexpr std::string_view replaced = "an older copy of a later member of its archive";
+inline constexpr std::string_view copying = "a copy in progress, which Spark skips";
 inline constexpr std::string_view unlisted = "a folder that is empty, or was listed without -R";
 }  // namespace skip_reason
 
@@ -79,7 +82,7 @@ struct SkippedFile {
 struct Listing {
   std::vector<InputFile> files;
   std::vector<SkippedFile> skipped;
-  bool is_on_s3 = false;
+  bool is_on_s3 = false;  // though its paths do not say so, as from `aws s3 ls`
 };
 
 struct ListingOptions {
@@ -92,6 +95,7 @@ struct ListingOptions {
   bool hidden = false;               // read names that start with _ or . too
   bool binary = false;               // as !is_text, and no suffix gets a file refused either
   bool is_cut_at_nuls = false;       // the record delimiter holds a NUL
+  bool hides_as_spark = false;       // by Spark's rule for hidden names, and not Hadoop's
   std::uint64_t memory = unlimited;  // for memory_for_file() of each name in a folder or a glob
   // If set, files are opened through this, which may call `body` for many indexes at once.
   std::function<void(std::uint64_t count, const std::function<void(std::uint64_t)>& body)> for_each;
@@ -100,5 +104,10 @@ struct ListingOptions {
 // Each input is a path that exists as written, "-", or a comma list of globs. Throws if one matches
 // nothing, or if a file cannot be read or is not text.
 Listing list_inputs(const std::vector<std::string>& inputs, const ListingOptions& options);
+
+// The same for what an option such as --stop-words names. The job's options for its input do not
+// apply to that, so a refusal offers none of them.
+Listing list_option_file(const std::string& path, std::string_view option,
+                         const std::string& encoding = "");
 
 }  // namespace splitmr

@@ -99,6 +99,8 @@ class Plan {
   std::uint64_t weight() const;
   // The result of the planner's formula. The nline and combine formats do not use it.
   std::uint64_t split_size() const { return splitmr::split_size(options_, weight()); }
+  // The same with the file's own block size, if it has one.
+  std::uint64_t split_size(const InputFile& file) const;
 
  private:
   Listing listing_;

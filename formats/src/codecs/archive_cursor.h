@@ -1,9 +1,15 @@
-// Reading a zip or tar file's members in their order, with nothing written to disk.
+// Reading the members of a zip or tar file, with nothing written to disk.
+//
+// A member of a plain zip or tar file is opened where it lies, so threads read members
+// independently. A compressed archive, such as a .tar.gz, can only be read from its start.
 #pragma once
 
 #include <splitmr/listing.h>
 
 #include <exception>
+#include <unordered_set>
+
+#include "codecs/zip_directory.h"
 
 struct archive;
 
@@ -16,8 +22,10 @@ class ArchiveCursor {
  public:
   struct Entry {
     std::string name;
-    bool is_folder;
+    std::uint64_t offset;  // for InputFile::member
     bool is_file;
+    // A folder; or a hard link to itself, which tar stores for a file that it was given twice.
+    bool adds_nothing;
   };
 
   explicit ArchiveCursor(std::shared_ptr<const InputFile> archive);
@@ -30,13 +38,15 @@ class ArchiveCursor {
   // The bytes of the present entry. The result must not outlive this.
   std::unique_ptr<Source> read();
 
-  // Moves `cursor` to `member`. It starts afresh only if it is past that, or in another archive.
+  // Moves `cursor` to `member`. In a compressed archive it starts afresh if it is past that.
   static void seek(std::shared_ptr<ArchiveCursor>& cursor, const InputFile& member);
 
  private:
   class Stored;
   class Member;
 
+  void open_reader(std::uint64_t offset);
+  std::optional<Entry> read_header();
   void check(std::int64_t status) const;
 
   std::shared_ptr<const InputFile> input_;
@@ -46,8 +56,13 @@ class ArchiveCursor {
   std::string buffer_;
   std::exception_ptr failure_;    // which cannot pass through the library
   std::uint64_t last_zeros_ = 0;  // how many end what has been read
-  std::uint64_t entries_ = 0;
   std::unique_ptr<::archive, int (*)(::archive*)> reader_;
+  std::uint64_t offset_ = 0;  // of the present entry
+
+  // For a plain zip file
+  std::optional<ZipDirectory> zip_;
+  std::uint64_t next_record_ = 0;
+  std::unordered_set<std::int64_t> data_offsets_;  // of the members that next() has given
 };
 
 }  // namespace splitmr

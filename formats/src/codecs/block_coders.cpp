@@ -114,7 +114,7 @@ constexpr Library library{
     .decoder = [](std::uint64_t /*memory*/) -> std::unique_ptr<Coder> {
       return std::make_unique<BlockDecoder>(unpack);
     },
-    .decoder_memory = [](const File& /*file*/) { return memory_needed; },
+    .decoder_memory = [](const ReadAt& /*read_at*/) { return memory_needed; },
 };
 
 }  // namespace

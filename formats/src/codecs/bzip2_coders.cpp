@@ -32,7 +32,7 @@ constinit const Library bzip2_library{
     .decoder = [](std::uint64_t) -> std::unique_ptr<Coder> {
       return std::make_unique<Bzip2Decoder>();
     },
-    .decoder_memory = [](const File&) -> std::uint64_t {
+    .decoder_memory = [](const ReadAt&) -> std::uint64_t {
       return (4 << 20) + Bzip2Block::text_room;
     },
 };

@@ -8,8 +8,7 @@
 #include <array>
 
 #include "codecs/coder.h"
-#include "files/folder.h"
-#include "files/glob.h"
+#include "codecs/not_text.h"
 
 namespace splitmr {
 namespace {
@@ -76,14 +75,13 @@ std::string_view without_codec_suffix(std::string_view path) {
 
 const Library& library_of(Codec codec) { return *row_of(codec).library; }
 
-void refuse_unsupported_codec(std::string_view path) {
+void refuse_unsupported_codec(const InputFile& input) {
   for (const auto& [suffix, unpacker] : refused) {
-    if (!has_suffix(path, suffix)) continue;
-    throw_cannot_unpack(
-        path, fmt::format("splitmr does not read {} files", suffix),
-        fmt::format("Add --exclude {} to skip it, or --binary to read all input as bytes, or "
-                    "pipe it in as the INPUT -, from: {} {}",
-                    shell_word(glob_for(last_name(path))), unpacker, shell_word(path)));
+    if (!has_suffix(input.path, suffix)) continue;
+    throw NotText(input,
+                  fmt::format("cannot unpack {}: splitmr does not read {} files",
+                              input_name(input.path), suffix),
+                  {.decompressor = unpacker});
   }
 }
 
@@ -95,7 +93,9 @@ void throw_wrong_format(std::string_view path, Codec codec) {
   throw_cannot_unpack(
       path, fmt::format("it is not {} data, or its start is damaged", codec_name(codec)),
       codec_of(path) == codec
-          ? fmt::format("If it is something else, take {} off its name.", codec_suffix(codec))
+          ? fmt::format("If it is plain text, or gzip, bzip2, zstd or xz data, take {} off its "
+                        "name. If not, replace it with a good copy.",
+                        codec_suffix(codec))
           : "If it only starts like such data, add --binary.");
 }
 

@@ -3,6 +3,7 @@
 
 #include <splitmr/codec.h>
 
+#include <functional>
 #include <memory>
 #include <new>
 #include <span>
@@ -55,10 +56,13 @@ class Coder {
   }
 };
 
+// Reads compressed data from an offset, and returns how many bytes there were.
+using ReadAt = std::function<std::size_t(std::uint64_t offset, std::span<char> into)>;
+
 // What a codec's library provides. Its figures leave out the buffers around a Coder.
 struct Library {
   std::unique_ptr<Coder> (*decoder)(std::uint64_t memory);
-  std::uint64_t (*decoder_memory)(const File& file);
+  std::uint64_t (*decoder_memory)(const ReadAt& read_at);
 };
 
 extern const Library gzip_library, deflate_library, bzip2_library, zstd_library, xz_library,
@@ -67,9 +71,12 @@ extern const Library gzip_library, deflate_library, bzip2_library, zstd_library,
 // `codec` is not Codec::none.
 const Library& library_of(Codec codec);
 
+// The same as the public one, from the first bytes of data that is not a file.
+std::uint64_t decompressor_memory(Codec codec, const ReadAt& read_at);
+
 // Throws "cannot unpack PATH: CAUSE. REMEDY".
 [[noreturn]] void throw_cannot_unpack(std::string_view path, std::string_view cause,
-                                      std::string_view remedy = "Replace it with a sound copy.");
+                                      std::string_view remedy = "Replace it with a good copy.");
 // For a file whose first bytes do not fit its codec.
 [[noreturn]] void throw_wrong_format(std::string_view path, Codec codec);
 

@@ -160,6 +160,10 @@ std::string_view encoding_of_mark(std::string_view head) {
 
 void check_encoding(const std::string& encoding) { open_converter(encoding); }
 
+std::string encoding_to_decode(const std::string& encoding) {
+  return ucnv_compareNames(encoding.c_str(), "UTF-8") == 0 ? "" : encoding;
+}
+
 std::unique_ptr<Source> decode_text(std::unique_ptr<Source> bytes, const std::string& encoding,
                                     const std::string& path) {
   return std::make_unique<MarkReader>(std::move(bytes), encoding, path);

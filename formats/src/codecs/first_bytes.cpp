@@ -7,11 +7,12 @@
 #include <array>
 
 #include "codecs/archive_cursor.h"
+#include "codecs/coder.h"
 #include "codecs/encoding.h"
+#include "codecs/not_text.h"
 #include "codecs/signatures.h"
 #include "files/file_version.h"
 #include "files/folder.h"
-#include "files/glob.h"
 
 namespace splitmr {
 namespace {
@@ -70,30 +71,43 @@ Codec choose_codec(const InputFile& input, std::string_view head) {
 
 // `head` is what comes out of `codec`.
 void refuse_unless_text(const InputFile& input, Codec codec, std::string_view head) {
-  const auto refuse = [&](std::string_view what, std::string_view way_out) {
-    const std::string name = shell_word(glob_for(last_name(input.path)));
-    throw NotText(fmt::format(
-        "{} {} {}. Add {}{}--binary to read all input as bytes.", input_name(input.path),
-        codec == Codec::none ? "is" : fmt::format("holds, inside {},", codec_name(codec)), what,
-        way_out, input.is_pipe ? "" : "--exclude " + name + " to skip it, or "));
+  const auto refuse = [&](const std::string& what, NotText::Cure cure) {
+    throw NotText(
+        input,
+        fmt::format(
+            "{} {} {}", input_name(input.path),
+            codec == Codec::none ? "is" : fmt::format("holds, inside {},", codec_name(codec)),
+            what),
+        cure);
   };
   if (const Signature* signature = signature_of(head)) {
     const char* const why =
         !signature->has_members ? "not text" : "which is read only as a file of its own";
-    refuse(fmt::format("{}, {}", signature->what, why), "");
+    refuse(fmt::format("{}, {}", signature->what, why),
+           {.decompressor = codec == Codec::none ? signature->decompressor : ""});
   }
   if (input.is_cut_at_nuls || !input.encoding.empty() || !encoding_of_mark(head).empty()) return;
-  if (const std::string_view encoding = unmarked_encoding_of(head); !encoding.empty()) {
-    refuse(fmt::format("{} with no byte order mark", encoding),
-           fmt::format("--encoding {} if all of the input is such text, or ", encoding));
-  }
+  if (const std::string_view encoding = unmarked_encoding_of(head); !encoding.empty())
+    refuse(fmt::format("{} with no byte order mark", encoding), {.encoding = encoding});
 }
 
-std::string decompressed_head(const InputFile& input, const File& file, std::uint64_t memory) try {
+// For a file that its suffix's codec cannot decompress. `head` is its own first bytes, which may
+// show that it is in a format that splitmr lacks, as when a .snappy file is snappy-java's.
+void refuse_if_misnamed(const InputFile& input, std::string_view head) {
+  const Signature* signature = signature_of(head);
+  if (signature == nullptr || signature->codec != Codec::none || signature->has_members) return;
+  throw NotText(input,
+                fmt::format("cannot unpack {}: it is {}", input_name(input.path), signature->what),
+                {.decompressor = signature->decompressor, .is_misnamed = true});
+}
+
+std::string decompressed_head(const InputFile& input, const File& file, std::string_view head,
+                              std::uint64_t memory) try {
   const Peeked text(decompress(input.codec, std::make_unique<FileStart>(file), input.path,
                                std::min(input.decompressor_memory, memory)));
   return std::string(text.head());
 } catch (const Error&) {
+  refuse_if_misnamed(input, head);
   return "";  // Hadoop plans a damaged file like any other. Its map reports the damage.
 }
 
@@ -122,7 +136,7 @@ void inspect_file(InputFile& input, std::uint64_t memory) {
   }
   input.decompressor_memory = decompressor_memory(input.codec, file);
   if (input.is_binary) return;
-  if (input.codec != Codec::none) head = decompressed_head(input, file, memory);
+  if (input.codec != Codec::none) head = decompressed_head(input, file, head, memory);
   const Signature* signature = signature_of(head);
   // The oldest kind of tar file has no signature, but like any it has NULs.
   const bool is_named_tar =
@@ -135,13 +149,17 @@ void inspect_file(InputFile& input, std::uint64_t memory) {
   if (const auto marked = encoding_of_mark(head); !marked.empty()) input.encoding = marked;
 }
 
-void inspect_member(InputFile& input, std::unique_ptr<Source> bytes) {
+void inspect_member(InputFile& input, std::unique_ptr<Source> bytes, std::uint64_t memory) {
   auto stored = std::make_unique<Peeked>(std::move(bytes));
-  input.codec = choose_codec(input, stored->head());
-  input.decompressor_memory = input.archive->decompressor_memory +
-                              (input.codec != Codec::none ? usual_decompressor_memory : 0);
+  const std::string_view head = stored->head();
+  input.codec = choose_codec(input, head);
+  const std::uint64_t needed =
+      decompressor_memory(input.codec, [&](std::uint64_t offset, std::span<char> into) {
+        return head.copy(into.data(), into.size(), std::min<std::uint64_t>(offset, head.size()));
+      });
+  input.decompressor_memory = input.archive->decompressor_memory + needed;
   const Peeked text(
-      decompress(input.codec, std::move(stored), input.path, usual_decompressor_memory));
+      decompress(input.codec, std::move(stored), input.path, std::min(needed, memory)));
   refuse_unless_text(input, input.codec, text.head());
 }
 

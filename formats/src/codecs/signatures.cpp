@@ -29,6 +29,16 @@ bool opens_a_tar(std::string_view head) {
   return head.size() > 256 && head.substr(256).starts_with("\0ustar"sv);
 }
 
+// The first block's length follows, as four bytes of which the last is 0 or little more.
+bool opens_an_lz4_java_block(std::string_view head) {
+  return head.size() > 12 && head[12] >= 0 && head[12] <= 2;
+}
+
+constexpr Signature compressed(std::string_view start, std::string_view what,
+                               std::string_view decompressor) {
+  return {.start = start, .what = what, .decompressor = decompressor};
+}
+
 constexpr auto signatures = std::to_array<Signature>({
     {"\x1F\x8B\x08", "gzip data", Codec::gzip},
     {"\x78\x9C", "deflate data", Codec::deflate},
@@ -43,14 +53,21 @@ constexpr auto signatures = std::to_array<Signature>({
     {"\x04\x22\x4D\x18", "lz4 data", Codec::lz4},
 
     {"\xFF\x06\0\0sNaPpY"sv, "Snappy data that is not in Hadoop's framing"},
-    {"\x89LZO\0"sv, "lzop data"},
-    {"LZIP\x01", "lzip data"},
-    {"\x1F\x9D", "the output of `compress`"},
+    {"\x82SNAPPY\0"sv, "Snappy data in snappy-java's framing"},
+    {"LZ4Block", "LZ4 data in lz4-java's framing", Codec::none, opens_an_lz4_java_block},
+    {"ZV\x01", "LZF data", Codec::none, is_not_text},
+    compressed("\x02\x21\x4C\x18", "LZ4 data in the legacy format", "lz4 -dc"),
+    // There is no signature, but a header: options, the dictionary's size, and the text's length.
+    compressed("?\0\0??\xFF\xFF\xFF\xFF\xFF\xFF\xFF\xFF\0"sv, "lzma data", "xz -dc"),
+    compressed("]\0\0????????\0\0\0"sv, "lzma data", "xz -dc"),
+    compressed("\x89LZO\0"sv, "lzop data", "lzop -dc"),
+    compressed("LZIP\x01", "lzip data", "lzip -dc"),
+    compressed("\x1F\x9D", "the output of `compress`", "gzip -dc"),
     {"PK\x03\x04", "a zip archive or an Office document", Codec::none, nullptr, true},
     {"PK\x05\x06", "a zip archive", Codec::none, nullptr, true},
     {"", "a tar archive", Codec::none, opens_a_tar, true},
-    {"7z\xBC\xAF\x27\x1C", "a 7z archive"},
-    {"Rar!\x1A\x07", "a RAR archive"},
+    compressed("7z\xBC\xAF\x27\x1C", "a 7z archive", "7z x -so"),
+    compressed("Rar!\x1A\x07", "a RAR archive", "unrar p -inul"),
 
     {"SEQ?", "a SequenceFile", Codec::none, has_a_sequence_version},
     {"PAR1", "a Parquet file", Codec::none, is_not_text},

@@ -21,7 +21,8 @@ struct Signature {
   Codec codec = Codec::none;
   // Text may start with the same letters. If so, this tells the two apart.
   bool (*confirms)(std::string_view head) = nullptr;
-  bool has_members = false;  // that can be read
+  bool has_members = false;       // that can be read
+  std::string_view decompressor;  // for a codec that splitmr lacks: a command that prints the text
 };
 
 // Null if there is none. More bytes in `head` never undo a match.

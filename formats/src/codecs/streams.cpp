@@ -77,7 +77,7 @@ class Decompressor final : public Source {
     throw_cannot_unpack(path_,
                         fmt::format("its {} data needs more than the {} of memory that it may use",
                                     codec_name(codec_), byte_size(memory_)),
-                        "Raise --memory or lower --threads, or pack it at a lower level.");
+                        "Raise --memory, or decompress it first.");
   }
 
   Codec codec_;
@@ -94,8 +94,14 @@ class Decompressor final : public Source {
 
 }  // namespace
 
+std::uint64_t decompressor_memory(Codec codec, const ReadAt& read_at) {
+  return codec == Codec::none ? 0 : library_of(codec).decoder_memory(read_at) + buffer_size;
+}
+
 std::uint64_t decompressor_memory(Codec codec, const File& file) {
-  return codec == Codec::none ? 0 : library_of(codec).decoder_memory(file) + buffer_size;
+  return decompressor_memory(codec, [&](std::uint64_t offset, std::span<char> into) {
+    return file.read_at(offset, into);
+  });
 }
 
 std::unique_ptr<Source> decompress(Codec codec, std::unique_ptr<Source> compressed,

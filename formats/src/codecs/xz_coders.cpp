@@ -35,10 +35,10 @@ class XzDecoder final : public Coder {
 
 // A decoder with no memory stops at the first block's header, and says what it would need. Later
 // streams go unseen, so the answer is never less than what xz's default level takes.
-std::uint64_t decoder_memory(const File& file) {
+std::uint64_t decoder_memory(const ReadAt& read_at) {
   std::array<char, 2048> head;
   std::array<char, 1> room;
-  Flow flow{.in = {head.data(), file.read_at(0, head)}, .out = room};
+  Flow flow{.in = {head.data(), read_at(0, head)}, .out = room};
   XzDecoder decoder(1);
   const std::uint64_t wanted =
       decoder.step(flow) == Step::over_memory ? decoder.memory_wanted() : 0;

@@ -57,7 +57,7 @@ class DeflateDecoder final : public Coder {
 template <class Decoder>
 constexpr Library library{
     .decoder = [](std::uint64_t) -> std::unique_ptr<Coder> { return std::make_unique<Decoder>(); },
-    .decoder_memory = [](const File&) -> std::uint64_t { return 128 << 10; },
+    .decoder_memory = [](const ReadAt&) -> std::uint64_t { return 128 << 10; },
 };
 
 }  // namespace

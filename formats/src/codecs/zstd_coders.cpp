@@ -49,12 +49,12 @@ class ZstdDecoder final : public Coder {
 
 // The window of the file's first frame of data, or 0. The header is read here because libzstd's
 // own ZSTD_getFrameHeader() is outside its stable interface.
-std::uint64_t first_window(const File& file) {
+std::uint64_t first_window(const ReadAt& read_at) {
   constexpr int most_skipped_frames = 64;  // pzstd puts one before each frame of data.
   std::uint64_t offset = 0;
   for (int frame = 0; frame <= most_skipped_frames; ++frame) {
     std::array<char, 18> header{};
-    file.read_at(offset, header);
+    read_at(offset, header);
     const auto byte = [&](int i) -> std::uint64_t { return static_cast<unsigned char>(header[i]); };
     const auto word = [&](int i) {
       return byte(i) | byte(i + 1) << 8 | byte(i + 2) << 16 | byte(i + 3) << 24;
@@ -72,8 +72,8 @@ std::uint64_t first_window(const File& file) {
 }
 
 // Later frames go unseen, so the answer is never less than the usual window.
-std::uint64_t decoder_memory(const File& file) {
-  return std::bit_ceil(std::clamp(first_window(file), usual_window, largest_window())) +
+std::uint64_t decoder_memory(const ReadAt& read_at) {
+  return std::bit_ceil(std::clamp(first_window(read_at), usual_window, largest_window())) +
          decoder_overhead;
 }
 

@@ -122,10 +122,13 @@ void ChunkBuffer::make_room() {
   Pages& buffer = context_->buffer;
   const std::size_t kept = bytes().size();
   if (kept > context_->max_record) {
-    throw Error(fmt::format(
-        "the record at offset {} of {} is larger than {}, the most that the memory budget allows. "
-        "Raise --memory, or set --delimiter if its records are not lines.",
-        offset_, printable(file_->path), byte_size(context_->max_record)));
+    throw Error(
+        fmt::format("the record at offset {} of {} is larger than {}, the most that {} --delimiter "
+                    "if its records are not lines.",
+                    offset_, input_name(file_->path), byte_size(context_->max_record),
+                    context_->max_record < largest_record(unlimited)
+                        ? "the memory budget allows. Raise --memory, or set"
+                        : "a record may be at any --memory. Set"));
   }
   if (kept > context_->own_record && context_->wait_for_room) context_->wait_for_room();
   if (next_ != buffer.data()) std::memmove(buffer.data(), next_, kept);

@@ -6,8 +6,8 @@ namespace splitmr {
 
 void InputFormat::add_splits(Plan& plan) const {
   if (plan.options().planner == Planner::spark) return add_spark_splits(*this, plan);
-  const std::uint64_t size = plan.split_size();
   for (const InputFile& file : plan.files()) {
+    const std::uint64_t size = plan.split_size(file);
     const bool is_cut = can_split(file) && !plan.options().no_split;
     const std::uint64_t whole = is_cut ? count_splits(file.size, size) - 1 : 0;
     plan.add({&file, 0, size}, whole);

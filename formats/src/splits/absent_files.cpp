@@ -32,7 +32,8 @@ std::size_t root_length(const std::vector<Entry>& entries) {
 InputFile absent_file(std::string path, std::uint64_t size, const ListingOptions& options) {
   // Hadoop has codecs for these, and keeps such files whole.
   constexpr std::array<std::string_view, 2> foreign = {".lzo", ".lzo_deflate"};
-  InputFile file{.size = size, .codec = codec_of(path), .encoding = options.encoding};
+  InputFile file{
+      .size = size, .codec = codec_of(path), .encoding = encoding_to_decode(options.encoding)};
   for (const std::string_view suffix : foreign) {
     if (has_suffix(path, suffix)) file.foreign_codec = suffix.substr(1);
   }

@@ -6,10 +6,14 @@
 
 #include <algorithm>
 #include <array>
+#include <map>
 #include <set>
+#include <unordered_map>
 
 #include "codecs/archive_cursor.h"
+#include "codecs/encoding.h"
 #include "codecs/first_bytes.h"
+#include "codecs/not_text.h"
 #include "files/glob.h"
 
 namespace splitmr {
@@ -33,6 +37,13 @@ std::string how_to_skip(const std::vector<InputFile>& files, const std::vector<c
     globs.insert(text_suffixes.contains(suffix(name)) ? glob_for(name)
                                                       : "*" + glob_for(suffix(name)));
 
+  for (std::size_t i = 0; i < files.size(); ++i) {
+    if (is_refused[i] != 0 || !names[1].contains(last_name(files[i].path))) continue;
+    return fmt::format(
+        "\n  --exclude goes by name, so it would skip {} too, which is text. To keep that, move "
+        "the other away.",
+        printable(files[i].path));
+  }
   const auto count = std::ranges::count(is_refused, 1);
   if (count < 2) return "";
   std::string line = fmt::format("\n  In all, {} are not text.", count_of(count, "file"));
@@ -45,10 +56,9 @@ std::string how_to_skip(const std::vector<InputFile>& files, const std::vector<c
 }  // namespace
 
 InputFile file_named(const std::string& path, std::uint32_t input, const ListingOptions& options) {
-  if (!options.binary) refuse_unsupported_codec(path);
   return {.path = path,
           .codec = codec_of(path),
-          .encoding = options.encoding,
+          .encoding = encoding_to_decode(options.encoding),
           .is_binary = options.binary || !options.is_text,
           .is_cut_at_nuls = options.is_cut_at_nuls,
           .input = input};
@@ -61,6 +71,7 @@ void inspect_files(std::vector<InputFile>& files, const ListingOptions& options)
   const auto inspect = [&](std::uint64_t index) {
     for (std::size_t i = index * share; i < std::min(files.size(), (index + 1) * share); ++i) {
       try {
+        if (!options.binary) refuse_unsupported_codec(files[i]);
         if (!files[i].is_pipe) inspect_file(files[i], options.memory);
       } catch (const Error& error) {
         is_refused[i] = dynamic_cast<const NotText*>(&error) != nullptr ? 1 : 0;
@@ -75,7 +86,7 @@ void inspect_files(std::vector<InputFile>& files, const ListingOptions& options)
       if (failure) std::rethrow_exception(failure);
     }
   } catch (const NotText& first) {
-    throw Error(first.what() + how_to_skip(files, is_refused));
+    throw NotText(first, how_to_skip(files, is_refused));
   }
 }
 
@@ -83,15 +94,16 @@ void add_members(InputFile archive_file, const ListingOptions& options, PathFilt
                  FolderWalk& walk, std::vector<InputFile>& files) {
   const auto archive = std::make_shared<const InputFile>(std::move(archive_file));
   const bool is_included = filter.includes(last_name(archive->path));
+  const std::ptrdiff_t first = std::ssize(files);
   ArchiveCursor cursor(archive);
-  for (std::uint64_t number = 0; const auto entry = cursor.next(); ++number) {
-    if (std::ranges::count(office_members, entry->name) > 0) {
-      throw Error(
-          fmt::format("{} is an Office document, not text. Add --exclude {} to skip it, or "
-                      "--binary to read all input as bytes.",
-                      printable(archive->path), shell_word(glob_for(last_name(archive->path)))));
-    }
-    if (entry->is_folder) continue;
+  // `tar -u` appends a file's new copy, and extraction leaves the last. So a member is not refused
+  // until it is known to be the last of its name.
+  std::unordered_map<std::string, std::size_t> last_of_name;  // indexes in `files`
+  std::map<std::size_t, NotText> refusals;
+  while (const auto entry = cursor.next()) {
+    if (std::ranges::count(office_members, entry->name) > 0)
+      throw NotText(*archive, printable(archive->path) + " is an Office document, not text", {});
+    if (entry->adds_nothing) continue;
     std::string path = archive->path;
     std::string_view reason;
     for (std::string_view rest = entry->name; !rest.empty();) {
@@ -103,15 +115,29 @@ void add_members(InputFile archive_file, const ListingOptions& options, PathFilt
       if (reason.empty()) reason = filter.unwanted_or_hidden(name, rest.empty() && !is_included);
     }
     walk.count(path);
+    if (const auto older = last_of_name.extract(path)) {
+      walk.skips(path, skip_reason::replaced);
+      refusals.erase(older.mapped());
+      files[older.mapped()].path.clear();
+    }
     if (walk.skips(path, reason.empty() && !entry->is_file ? skip_reason::member_link : reason))
       continue;
+    last_of_name[path] = files.size();
     InputFile& member = files.emplace_back(file_named(path, archive->input.value_or(0), options));
     member.archive = archive;
-    member.member = number;
+    member.member = entry->offset;
     member.device = archive->device;
     member.inode = archive->inode;
-    inspect_member(member, cursor.read());
+    try {
+      refuse_unsupported_codec(member);
+      inspect_member(member, cursor.read(), options.memory);
+    } catch (const NotText& refusal) {
+      refusals.emplace(files.size() - 1, refusal);
+    }
   }
+  if (!refusals.empty()) throw NotText(refusals.begin()->second, "");
+  const auto is_replaced = [](const InputFile& file) { return file.path.empty(); };
+  files.erase(std::remove_if(files.begin() + first, files.end(), is_replaced), files.end());
 }
 
 }  // namespace splitmr

@@ -7,7 +7,7 @@
 
 namespace splitmr {
 
-// What is known of a file before it is opened. Throws if its suffix shows that it cannot be read.
+// What is known of a file before it is opened.
 InputFile file_named(const std::string& path, std::uint32_t input, const ListingOptions& options);
 
 // Opens and completes all but the pipes. That is most of a listing's work, so threads may share it.

@@ -10,6 +10,7 @@
 
 #include "codecs/encoding.h"
 #include "codecs/first_bytes.h"
+#include "codecs/not_text.h"
 #include "files/folder.h"
 #include "files/glob.h"
 #include "splits/folder_walk.h"
@@ -183,6 +184,13 @@ std::string why_whole(const InputFile& file) {
 Listing list_inputs(const std::vector<std::string>& inputs, const ListingOptions& options) {
   if (!options.encoding.empty()) check_encoding(options.encoding);
   return Lister(options).list(inputs);
+}
+
+Listing list_option_file(const std::string& path, std::string_view option,
+                         const std::string& encoding) try {
+  return list_inputs({path}, {.recursive = true, .encoding = encoding});
+} catch (const NotText& refusal) {
+  throw Error(fmt::format("{}. Give {} a file of plain text, in UTF-8.", refusal.cause(), option));
 }
 
 }  // namespace splitmr

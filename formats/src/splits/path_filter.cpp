@@ -59,7 +59,13 @@ std::string_view PathFilter::unwanted(std::string_view name, bool is_file) {
 
 std::string_view PathFilter::unwanted_or_hidden(std::string_view name, bool is_file) {
   const std::string_view reason = unwanted(name, is_file);
-  if (options_.hidden || !(name.starts_with('_') || name.starts_with('.'))) return reason;
+  if (options_.hidden) return reason;
+  // Spark reads a name such as _day=1, since that is a partition's.
+  const bool is_partition = options_.hides_as_spark && name.find('=') != name.npos;
+  if (!name.starts_with('.') && (!name.starts_with('_') || is_partition)) {
+    const bool is_copying = options_.hides_as_spark && name.ends_with("._COPYING_");
+    return reason.empty() && is_copying ? skip_reason::copying : reason;
+  }
   if (name == "_SUCCESS" || (name.starts_with('.') && name.ends_with(".crc"))) {
     return skip_reason::marker;
   }

@@ -1,5 +1,5 @@
-// Which names a listing passes over: unfinished output, the user's filter, and Hadoop's hidden
-// files.
+// Which names a listing passes over: unfinished output, the user's filter, and the hidden
+// files of Hadoop or of Spark.
 #pragma once
 
 #include <splitmr/listing.h>

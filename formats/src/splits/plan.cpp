@@ -48,6 +48,12 @@ std::uint64_t Plan::weight() const {
       SplitOptions::no_max);
 }
 
+std::uint64_t Plan::split_size(const InputFile& file) const {
+  SplitOptions own = options_;
+  if (file.block_size > 0) own.block = file.block_size;
+  return splitmr::split_size(own, weight());
+}
+
 void Plan::reset(const SplitOptions& options) {
   options_ = options;
   maps_ = 0;

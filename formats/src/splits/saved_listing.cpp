@@ -105,7 +105,6 @@ class LineParser {
         path.back() == path.front())
       path = path.substr(1, path.size() - 2);
     if (path == "." || path == "..") return;
-    listing.is_on_s3 |= path.starts_with("s3a://");
     listing.entries.push_back({join_path(folder_, path),
                                last_column({columns.data(), columns.size()}), line.front() == 'd'});
   }
@@ -133,7 +132,12 @@ SavedListing read_saved_listing(const std::string& path) {
                             printable(path), status ? "is a folder" : "does not exist"));
   }
   // It is read as any input is, so every line ending and byte order mark works.
-  const InputFile file = list_inputs({path}, {}).files.at(0);
+  const std::vector<InputFile> files = list_option_file(path, "--listing").files;
+  if (files.size() != 1) {
+    throw Error(fmt::format("the listing {} holds {}. Give --listing one file of plain text.",
+                            printable(path), count_of(files.size(), "file")));
+  }
+  const InputFile& file = files.front();
   const Chunk whole{&file, 0, file.size};
   const auto format = text_format();
   ReadContext context;

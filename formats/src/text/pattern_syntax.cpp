@@ -107,9 +107,10 @@ std::string checked_source(std::string_view pattern, PatternOptions options) {
   const RE2 re2(source, re2_options);
   const std::vector<Token> tokens = tokens_of(re2.ok() ? source : "");
   if (const std::string fault = re2.ok() ? fault_of(tokens) : fault_of(re2); !fault.empty()) {
-    throw UsageError(fmt::format(
-        "cannot use the pattern {}: {}. Change it, or add -F to search for it as plain text.",
-        shell_word(pattern), fault));
+    throw UsageError(
+        fmt::format("cannot use the pattern {}: {}. To match a character such as ( itself, put \\ "
+                    "before it. grep's -F takes the whole pattern as plain text.",
+                    shell_word(pattern), fault));
   }
   if (const int groups = re2.NumberOfCapturingGroups();
       options.group < 0 || options.group > groups) {

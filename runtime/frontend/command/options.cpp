@@ -209,7 +209,11 @@ void add_input_options(CommandLine& line, JobSpec& spec) {
       {size_option("min-split", keys::min_split, "the minimum; a SIZE is bytes, or 64k, 10m, 1g",
                    settings),
        size_option("max-split", keys::max_split, "the maximum", settings),
-       size_option("block-size", keys::block_size, "the block size (default: 128m)", settings),
+       {"block-size", "SIZE", "the block size (default: 128m)",
+        [&](Text size) {
+          settings.set(keys::block_size, parse_size(size, "--block-size"));
+          spec.block_size_is_for_all = true;
+        }},
        {"maps", "N", "work out the min and max that give N maps, or the nearest count",
         [&](Text n) { spec.maps = parse_number(n, "--maps", 1, SplitOptions::no_max); }},
        {"no-split", "", "one map for each file", turn_on(spec.no_split)},

@@ -33,12 +33,13 @@ std::string kind_of(const InputFile& file, std::uint64_t chunks, const JobPlan& 
   }
   if (chunks > 1) return "cut";
   if (job.format->cutting() != Cutting::by_size) return "not cut";
-  return file.size <= job.splits.split_size() ? "no larger than a split" : "within the 1.1 slop";
+  return file.size <= job.splits.split_size(file) ? "no larger than a split"
+                                                  : "within the 1.1 slop";
 }
 
 void describe(FileCuts& cuts, const JobPlan& job) {
   const InputFile& file = *cuts.file;
-  const std::uint64_t size = job.splits.split_size();
+  const std::uint64_t size = job.splits.split_size(file);
   const std::string bytes = count_of(file.size, "byte");
   cuts.kind = kind_of(file, cuts.chunks, job);
   cuts.is_whole = job.splits.options().no_split || !job.format->can_split(file);

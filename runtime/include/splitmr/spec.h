@@ -39,6 +39,7 @@ struct JobSpec {
   bool planner_is_chosen = false;  // by the user, so that a job must not pick its own
   std::uint64_t slots = 0;         // the cluster's cores, for Planner::spark; 0: this machine's
   bool no_split = false;
+  bool block_size_is_for_all = false;  // --block-size: for files in S3 and its like too
   // If set, the job works out the settings that give this many maps, or the nearest count.
   std::optional<std::uint64_t> maps;
 

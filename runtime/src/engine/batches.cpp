@@ -49,7 +49,7 @@ Batches::Turn Batches::turn() {
 
 // A record; or lines, up to the end of the one that fills `room`.
 bool Batches::next_piece(Record& piece, std::size_t room) {
-  if (!format_.reads_blocks_of(*slice.part.file)) return reader_->next(piece);
+  if (!format_.reads_blocks_of(*slice_.part.file)) return reader_->next(piece);
   if (unread_.text.empty() && !reader_->next_block(unread_)) return false;
   std::string_view rest = unread_.text.substr(std::min(room, unread_.text.size()) - 1);
   take_line(rest);
@@ -64,12 +64,13 @@ void Batches::read(Batch& batch, Turn& turn) {
   if (!reader_) {
     context_.bytes_read = 0;
     context_.skipped = {};
-    reader_ = format_.open(slice.part, context_);
+    batches_ = 0;
+    reader_ = format_.open(slice_.part, context_);
   }
   batch.memory_.resize(batch_bytes_ + batch_bytes_ / 4);
   batch.records_.clear();
   batch.used_ = batch.next_ = 0;
-  batch.holds_blocks_ = format_.reads_blocks_of(*slice.part.file);
+  batch.holds_blocks_ = format_.reads_blocks_of(*slice_.part.file);
   batch.table_ = context_.table;
   batch.number_ = batches_++;
 
@@ -86,6 +87,10 @@ void Batches::read(Batch& batch, Turn& turn) {
   batch.skipped_ = std::exchange(context_.skipped, {});
   batch.is_last_ = has_ended_ = !has_more;
   if (has_ended_) reader_.reset();
+  if (has_ended_ && present_ + 1 < slices_.size() && slices_[present_ + 1].follows_on) {
+    slice_ = slices_[++present_];
+    has_ended_ = false;
+  }
   if (is_copy) turn.unlock();
 }
 

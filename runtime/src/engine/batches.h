@@ -1,6 +1,9 @@
 // A pipe, a compressed file or decoded text can be read only from its start, but need not be mapped
 // by the thread that reads it. Threads take turns: each reads the next batch of records into memory
 // of its own, and maps that while another reads on. Where a batch ends depends on the text alone.
+//
+// The members of a compressed archive are read in the same way, one after another, so that the
+// archive is decompressed once. No batch holds records of two members.
 #pragma once
 
 #include <mutex>
@@ -40,21 +43,25 @@ class Batch final : public Records {
 
 class Batches {
  public:
-  // `context` must not be used for anything else until turn() has given nothing.
-  Batches(const InputFormat& format, const Slice& its_slice, std::uint64_t its_index,
+  // Reads slices[first], and those that follow on. `context` must not be used for anything else
+  // until turn() has given nothing.
+  Batches(const InputFormat& format, const Slices& slices, std::uint64_t first,
           ReadContext& context, std::size_t batch_bytes)
-      : slice(its_slice),
-        index(its_index),
+      : index(first),
         format_(format),
+        slices_(slices),
         context_(context),
-        batch_bytes_(batch_bytes) {}
+        batch_bytes_(batch_bytes),
+        present_(first),
+        slice_(slices[first]) {}
 
-  const Slice slice;
-  const std::uint64_t index;  // the slice's, among those that start
+  const std::uint64_t index;  // the first slice's, among those that start
 
   using Turn = std::unique_lock<std::mutex>;
   // Waits for the right to read. It owns no lock if there is nothing left.
   Turn turn();
+  // The one that the next batch is of. Ask during a turn.
+  const Slice& slice() const { return slice_; }
   // Ends the turn, unless the batch has a record that lasts only as long as that.
   void read(Batch& batch, Turn& turn);
 
@@ -62,10 +69,13 @@ class Batches {
   bool next_piece(Record& piece, std::size_t room);
 
   const InputFormat& format_;
+  const Slices& slices_;
   ReadContext& context_;
   std::size_t batch_bytes_;
 
   std::mutex mutex_;
+  std::uint64_t present_;  // the index of slice_
+  Slice slice_;
   std::unique_ptr<RecordReader> reader_;
   LineBlock unread_;
   std::uint64_t batches_ = 0;

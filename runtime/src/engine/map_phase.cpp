@@ -85,8 +85,9 @@ void run_maps(JobRun& run, Shuffle& shuffle) {
   Shared shared(slices.batched());
   const auto map = [&](const Slice& slice, std::uint64_t index, MapTask& task) {
     if (!slice.is_batched) return task.map(slice, index);
+    if (slice.follows_on) return;
     const auto batches =
-        std::make_shared<Batches>(*plan.format, slice, index, task.reading(), budget.batch_bytes);
+        std::make_shared<Batches>(*plan.format, slices, index, task.reading(), budget.batch_bytes);
     shared.add(batches);
     task.map(*batches);
     shared.remove(batches);

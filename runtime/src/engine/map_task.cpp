@@ -71,15 +71,14 @@ void MapTask::give_back_room() {
 }
 
 void MapTask::map(Batches& batches) {
-  const Slice& whole = batches.slice;
-  set_slice(whole, batches.index);
   while (Batches::Turn turn = batches.turn()) {
+    Slice slice = batches.slice();
+    set_slice(slice, batches.index);
     Work work{.thread = worker_};
     const auto read_and_map = [&] {
       task_.check_stop();
       batches.read(batch_, turn);
       work.bytes = batch_.bytes_read();
-      Slice slice = whole;
       slice.place += batch_.number();
       if (!batch_.is_last()) slice.next_place = slice.place + 1;
       slice.starts_task &= batch_.number() == 0;

@@ -20,7 +20,14 @@ Slices::Slices(const JobPlan& plan, std::uint64_t slice_bytes)
   }
   // Parts are written in order of place, and that is longest first already.
   if (plan.reduces > 0 && plan.threads > 1) start_longest_first();
+  const InputFile* last_archive = nullptr;
   for (Stretch& stretch : stretches_) {
+    const InputFile* archive =
+        plan.splits.chunks(*stretch.series)[stretch.chunk_index].file->archive.get();
+    stretch.follows_on = stretch.is_batched && archive != nullptr && archive == last_archive &&
+                         archive->codec != Codec::none;
+    last_archive = archive;
+    if (stretch.is_batched && !stretch.follows_on) batched_ += stretch.series->count;
     stretch.first_slice = size_;
     size_ += stretch.series->count * stretch.per_split;
   }
@@ -40,7 +47,6 @@ void Slices::add(const Plan::Series& series, std::uint64_t first_task, std::size
         std::max<std::uint64_t>(chunk.length / slice_bytes_ / (is_compressed ? 2 : 1), 1);
   }
   stretch.is_batched = slice_bytes_ > 0 && !can_cut && format.can_batch();
-  if (stretch.is_batched) batched_ += series.count;
   places_ += series.count * stretch.per_split * stretch.places_each();
   stretches_.push_back(stretch);
 }
@@ -78,6 +84,7 @@ Slice Slices::operator[](std::uint64_t index) const {
   const std::uint64_t length = chunk.length / stretch.per_split;
   slice.is_whole_split = false;
   slice.is_batched = stretch.is_batched;
+  slice.follows_on = stretch.follows_on;
   slice.chunk_index = stretch.chunk_index;
   slice.part = {chunk.file, chunk.start + split * chunk.length + nth * length,
                 is_last ? chunk.length - nth * length : length,

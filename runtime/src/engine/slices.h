@@ -4,6 +4,7 @@
 // job's map keeps nothing from record to record, a large split is run as slices. A slice finds its
 // records by the same rule as a split, so the task's records, and their order, are the same. What
 // can be read only from its start is one slice, which threads share in batches (batches.h).
+// The members of a compressed archive are a slice each, and share one reader.
 #pragma once
 
 #include <vector>
@@ -19,6 +20,7 @@ struct Slice {
   std::size_t chunk_index = 0;  // if not: which chunk of the split it is part of
   Chunk part;                   // and which part
   bool is_batched = false;
+  bool follows_on = false;  // it is read in the same Batches as the slice that starts before it
   bool starts_task = true;
   bool ends_task = true;
 
@@ -36,6 +38,7 @@ class Slices {
   Slices(const JobPlan& plan, std::uint64_t slice_bytes);
 
   std::uint64_t size() const { return size_; }
+  // How many are batched, and do not follow on.
   std::uint64_t batched() const { return batched_; }
   // In the order in which they are to start. For one thread, that is the order of their places.
   Slice operator[](std::uint64_t index) const;
@@ -50,6 +53,7 @@ class Slices {
     std::size_t chunk_index;
     std::uint64_t per_split;
     bool is_batched;
+    bool follows_on = false;
 
     std::uint64_t places_each() const { return is_batched ? std::uint64_t{1} << 32 : 1; }
   };

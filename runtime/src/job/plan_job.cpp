@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <map>
 
+#include "job/block_sizes.h"
 #include "job/budget.h"
 #include "job/cluster_settings.h"
 #include "job/solve_maps.h"
@@ -14,8 +15,6 @@
 
 namespace splitmr {
 namespace {
-
-constexpr std::string_view s3_block_size = "fs.s3a.block.size";
 
 bool was_asked_for(std::string_view reason) {
   return reason == skip_reason::excluded || reason == skip_reason::not_included ||
@@ -98,8 +97,6 @@ SplitOptions default_sizes(const Step& step, const Listing& listing) {
   constexpr std::int64_t MiB = 1 << 20;
   SplitOptions sizes = step.sizes;
   const auto is_set = [&](std::string_view key) { return step.settings.is_set(key); };
-  if (listing.is_on_s3 && !is_set(keys::block_size))
-    sizes.block = parse_size(step.settings.text(s3_block_size, "32m"), s3_block_size);
   // A task's records must not depend on the machine, so neither does this.
   if (!step.traits.is_interpreted || is_set(keys::min_split) || is_set(keys::max_split) ||
       is_set(keys::block_size))
@@ -151,13 +148,12 @@ JobPlan plan_job(const Step& step, const ListInputs& list) {
   };
   Listing listing = list(step.inputs, options);
 
-  const SplitOptions sizes = default_sizes(step, listing);
+  SplitOptions sizes = default_sizes(step, listing);
+  std::vector<std::string> of_blocks = set_block_sizes(step, listing, sizes);
   JobPlan job{step, step.maps ? Plan(std::move(listing), sizes)
                               : make_plan(std::move(listing), *step.format, sizes)};
   add_notices(job);
-  if (sizes.block != step.sizes.block && sizes.planner != Planner::spark)
-    job.notices.push_back(
-        fmt::format("S3 has no blocks, so the block size is S3A's, {}.", byte_size(sizes.block)));
+  std::ranges::move(of_blocks, std::back_inserter(job.notices));
   if (step.maps) solve(job);
   if (!job.has_own_format) tell_of_cut_tables(job);
   job.sizes = job.splits.options();

@@ -97,13 +97,15 @@ void resolve_input(const JobSpec& spec, Step& step) {
                   .is_text = step.format->is_text(),
                   .hidden = spec.hidden,
                   .binary = spec.binary,
-                  .is_cut_at_nuls = step.lines.delimiter.find('\0') != std::string::npos};
+                  .is_cut_at_nuls = step.lines.delimiter.find('\0') != std::string::npos,
+                  .hides_as_spark = spec.planner == Planner::spark};
   step.sizes = {.min = settings.number(keys::min_split),
                 .max = settings.number(keys::max_split),
                 .block = settings.number(keys::block_size),
                 .planner = spec.planner,
                 .goal_maps = settings.number(keys::maps, 2),
                 .no_split = spec.no_split};
+  step.block_size_is_for_all = spec.block_size_is_for_all;
   step.maps = spec.maps;
   if (spec.planner != Planner::spark) return;
   step.sizes.spark = spark_options(spec);
@@ -163,6 +165,7 @@ Step make_step(std::shared_ptr<const Program> program, const JobSpec& spec) {
 
 void Step::set_size(std::string_view key, std::int64_t bytes) {
   settings.set(key, bytes);
+  block_size_is_for_all |= key == keys::block_size;
   (key == keys::min_split   ? sizes.min
    : key == keys::max_split ? sizes.max
                             : sizes.block) = settings.number(key);

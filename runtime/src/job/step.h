@@ -37,6 +37,7 @@ struct Step {
   bool has_own_format = false;
   LineOptions lines;  // what the format was made with, if it is not the job's own
   SplitOptions sizes;
+  bool block_size_is_for_all = false;
   std::optional<std::uint64_t> maps;  // if set, planning works out the sizes
 
   std::function<void(const Counters&)> check_maps;  // may be null

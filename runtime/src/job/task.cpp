@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <splitmr/chunk_buffer.h>
 #include <splitmr/detail/fold_table.h>
 #include <splitmr/detail/job_traits.h>
 #include <splitmr/printable.h>
@@ -60,9 +61,11 @@ void Task::check_stop() const {
 
 void Task::make_room(std::size_t bytes) const {
   if (bytes > max_record) {
-    throw Error(
-        fmt::format("it emitted a record of {}, and the memory budget allows {}. Raise --memory.",
-                    byte_size(bytes), byte_size(max_record)));
+    throw Error(fmt::format("it emitted a record of {}, and the memory budget allows {}. {}",
+                            byte_size(bytes), byte_size(max_record),
+                            bytes <= largest_record(unlimited)
+                                ? "Raise --memory."
+                                : "No --memory allows more than 1 GiB, so emit it in pieces."));
   }
   wait_for_room();
 }
