@@ -152,7 +152,8 @@ void sort(const Arguments& arguments, Command& command) {
              spec.table.has_header.value_or(false) ||
              spec.settings.text(keys::input_format) == "csv") {
     throw UsageError(
-        "a table is sorted by its columns, and only there are numbers checked. Add --by FIELD.");
+        "a table is sorted by its columns, and only there are numbers checked. Give --by FIELD, "
+        "and no -k.");
   } else if (spec.table.separator.size() > 1) {
     throw UsageError("with -k, -t takes one byte.");
   } else if (!spec.table.separator.empty()) {

@@ -280,3 +280,14 @@ def test_the_old_output_survives_if_the_trial_of_its_rename_succeeds(here):
             time.sleep(0.05)
     assert removed and running.returncode == 1
     assert contents(here) == OLD and here.names() == ["in", "out"]
+
+
+def test_an_old_output_that_a_killed_jobs_trial_had_moved_is_not_removed(here):
+    here.write("in", "a\n")
+    dead = start_waiting_job(here)
+    dead.kill()
+    dead.wait()
+    (staging,) = here.path.glob(".splitmr-staging-*")
+    moved = here.write(f"{staging.name}-probe/part-r-00000", "old\n")
+    here.run("wordcount", "in", "other")
+    assert moved.exists() and not staging.exists()
