@@ -34,7 +34,8 @@ void python(const Arguments& arguments, Command& command) {
   Arguments paths = line.parse({arguments.begin(), own}, 1);
   if (command.stream != Stream::none)
     throw UsageError(
-        "a Python job is no filter. Leave out --stream; splitmr-spark runs it on a cluster.");
+        "a Python job is no filter. Leave out --stream, or use splitmr-spark to run it on a "
+        "cluster.");
   script.path = paths.front();
   const python::Description job = python::describe(script, spec.settings);
   if (!job.help.empty()) {
@@ -48,6 +49,9 @@ void python(const Arguments& arguments, Command& command) {
   }
   spec.inputs.insert(spec.inputs.end(), paths.begin() + 1, paths.end());
   command.name = std::filesystem::path(script.path).filename();
+  command.job_files = job.modules;
+  command.job_files.push_back(script.path);
+  for (const StreamingJob::ShippedFile& file : job.files) command.job_files.push_back(file.path);
 
   const JobSpec given = spec;
   for (std::size_t i = 0; i < job.steps.size(); ++i) {

@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <filesystem>
 #include <sstream>
 
 #include "cli/commands.h"
@@ -15,6 +16,7 @@
 #include "job/shipping.h"
 #include "settings/setting_table.h"
 #include "spark/spark.h"
+#include "streaming/command_words.h"
 
 namespace splitmr::cli {
 namespace {
@@ -168,10 +170,7 @@ StreamingJob parse_step(const Arguments& arguments, Command& command, bool takes
         [&](Text path) {
           if (std::ranges::count(command.given, "output", &GivenOption::name) > 0)
             throw UsageError("-output is given twice. Give it once.");
-          if (takes_output) {
-            spec.output = path;
-            spec.output_is_file = false;
-          }
+          if (takes_output) spec.output = path;
         }},
        command_option("mapper", "default: lines pass through", job.mapper),
        command_option("combiner", "runs on each map's sorted output", job.combiner),
@@ -240,6 +239,19 @@ StreamingJob parse_step(const Arguments& arguments, Command& command, bool takes
   return job;
 }
 
+// What the job ships, and any file that one of its commands names, as in `python3 map.py`.
+void add_job_files(const StreamingJob& job, std::vector<std::string>& paths) {
+  for (const StreamingJob::ShippedFile& file : job.files) paths.push_back(file.path);
+  const auto add_if_file = [&](std::string_view word) {
+    if (std::error_code error; std::filesystem::is_regular_file(word, error))
+      paths.emplace_back(word);
+  };
+  for (Text command : {job.mapper, job.combiner, job.reducer, job.partitioner}) {
+    add_if_file(command);
+    for (const auto& word : splitmr::streaming::cut_into_words(command)) add_if_file(word.text);
+  }
+}
+
 // A step's settings are its own, but for those of the job's output.
 void start_next_step(Command& command) {
   JobSpec& spec = command.spec;
@@ -270,6 +282,8 @@ void streaming(const Arguments& arguments, Command& command) {
     if (start == arguments.end() || *start == "--then")
       throw UsageError("no step follows --then. Add its -mapper or -reducer.");
   }
+  if (spec.output_is_file && std::ranges::count(command.given, "output", &GivenOption::name) > 0)
+    throw UsageError("-output and -o are both given. A job has one output, so leave one out.");
   if (spec.inputs.empty() && !command.is_one_task()) {
     throw UsageError("there is no input. Add -input PATH.");
   }
@@ -277,7 +291,10 @@ void streaming(const Arguments& arguments, Command& command) {
     throw UsageError("there is no output. Add -output FOLDER, or -output - to print the result.");
   }
 
-  for (StreamingJob& job : jobs) job.files = files;
+  for (StreamingJob& job : jobs) {
+    job.files = files;
+    add_job_files(job, command.job_files);
+  }
   for (std::size_t i = 0; auto& [program, its_spec] : command.earlier_steps)
     program = make_streaming_program(jobs[i++], its_spec.settings);
   command.program = make_streaming_program(jobs.back(), spec.settings);

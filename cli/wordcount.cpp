@@ -26,10 +26,12 @@ std::vector<std::string> hint_on_words(const JobResult& result) {
 }
 
 // Read as any input is, so it too may be compressed, or UTF-16.
-Answer read_stop_words(const std::string& path, const JobSpec& spec, const PhraseCount& job) {
+Answer read_stop_words(const std::string& path, Command& command, const PhraseCount& job) {
   Answer words;
   const std::shared_ptr<const InputFormat> format = text_format();
-  for (const InputFile& file : list_option_file(path, "--stop-words", spec.encoding).files) {
+  const Listing listing = list_option_file(path, "--stop-words", command.spec.encoding);
+  for (const InputFile& file : listing.files) {
+    command.job_files.push_back(file.archive ? file.archive->path : file.path);
     ReadContext context;
     const Chunk whole{&file, 0, file.size};
     const auto reader = format->open(whole, context);
@@ -71,7 +73,7 @@ void wordcount(const Arguments& arguments, Command& command) {
   const auto stop_words = std::make_shared<PhraseCount::WordSet>();
   const PhraseCount job{ngram, is_unicode, stop_words};
   for (const std::string& path : stop_files) {
-    for (const std::string& word : once([&] { return read_stop_words(path, command.spec, job); }))
+    for (const std::string& word : once([&] { return read_stop_words(path, command, job); }))
       stop_words->insert(word);
   }
   command.program = make_program(job);

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import os
+import sys
 
+from .job import MRJob
 from .refusal import Refusal
 from .scripts import is_json, scripts_of
 from .step import ROLES
@@ -14,11 +16,9 @@ if TYPE_CHECKING:
     from collections.abc import Iterator
     from typing import Any
 
-    from .job import MRJob
-
     Facts = Iterator[tuple[str, str, str]]
 
-# How mrjob has Hadoop sort values. A job's own comparator counts on it.
+# How mrjob has Hadoop sort values. A job's own comparator or partitioner options count on it.
 VALUES_IN_KEYS = {
     "stream.num.map.output.key.fields": 2,
     "mapreduce.partition.keypartitioner.options": "-k1,1",
@@ -32,11 +32,16 @@ def facts_of(job: MRJob) -> Facts:
     if hasattr(job, "configure_options"):
         raise Refusal("configure_options() is from before mrjob 0.6. Name it configure_args(), and "
                       "call add_passthru_arg() and add_file_arg() in it.")
-    if job.options.args and "SPLITMR_PYTHON" not in os.environ:  # A runner has passed them on.
-        raise Refusal(f"the job has no argument {job.options.args[0]!r}. Inputs go before the --.")
+    if "SPLITMR_PYTHON" not in os.environ:  # A runner sets it.
+        refuse_what_needs_a_runner(job)
     steps = job.steps()
     scripts = scripts_of(job, steps)
     yield from files_of(job)
+    for variable in getattr(job.options, "cmdenv", ()):
+        name, equals, value = variable.partition("=")
+        if not name or not equals:
+            raise Refusal(f"--cmdenv {variable} has no value. Write NAME=VALUE.")
+        yield "variable", name, value
 
     classes = {"mapreduce.job.inputformat.class": job.hadoop_input_format(),
                "mapreduce.job.partitioner.class": job.partitioner()}
@@ -50,7 +55,7 @@ def facts_of(job: MRJob) -> Facts:
     for index, step in enumerate(steps):
         yield "step", "raw" if step["mapper_raw"] else "", ""
         own = step["jobconf"] or {}
-        if job.sort_values() and any("comparator" in key for key in (*jobconf, *own)):
+        if job.sort_values() and any(map(is_about_key_fields, (*jobconf, *own))):
             own = {**{k: v for k, v in VALUES_IN_KEYS.items() if jobconf.get(k) is None}, **own}
         yield from settings_of(own)
         has_json = False  # in the shuffle, and written by this step
@@ -65,11 +70,26 @@ def facts_of(job: MRJob) -> Facts:
                 has_json = False
 
 
+def refuse_what_needs_a_runner(job: MRJob) -> None:
+    """Under `splitmr python`, the job's file stops at run(), and splitmr is given the inputs."""
+    if job.options.args:
+        raise Refusal(f"the job has no argument {job.options.args[0]!r}. Inputs go before the --.")
+    for name in ("run_job", "execute"):
+        if getattr(type(job), name) is not getattr(MRJob, name):
+            raise Refusal(f"{type(job).__name__} overrides {name}(), which `splitmr python` never "
+                          "calls. Run it as: PYTHONPATH=$(splitmr python --path) python3 "
+                          f"{cmd_line([sys.argv[0]])} INPUT...")
+
+
 def as_words(command: str | list[str]) -> str:
     """A command is cut into words, and nothing in it is the shell's."""
     import shlex
 
     return cmd_line(shlex.split(command) if isinstance(command, str) else command)
+
+
+def is_about_key_fields(key: str) -> bool:
+    return "comparator" in key or key.endswith(("partitioner.options", "fields.for.partition"))
 
 
 def settings_of(jobconf: dict[str, Any]) -> Facts:

@@ -96,9 +96,6 @@ class MRJob:
         runner = getattr(self.options, "runner", None)
         if runner not in (None, "inline", "local"):
             raise Refusal(f"the runner {runner} is not here. splitmr runs on this machine only.")
-        if self._mr_role:
-            variables = getattr(self.options, "cmdenv", ())
-            os.environ.update(variable.partition("=")[::2] for variable in variables)
         for dest in self._mr_file_args:
             given = getattr(self.options, dest)
             if isinstance(given, list):
@@ -217,11 +214,14 @@ class MRJob:
     def execute(self) -> None:
         if self._mr_role:
             raise Found(self)
+        self.run_job()
+
+    def run_job(self) -> None:
+        if self._mr_role:
+            raise Found(self)
         from .runner import run_as_program
 
         run_as_program(self)
-
-    run_job = execute
 
     def make_runner(self) -> Runner:
         if self._mr_role:

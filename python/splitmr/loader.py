@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import _ast
 import os
 import sys
 
 from .job import Found, MRJob
 from .refusal import Refusal
+from .util import cmd_line
 
 
 class JobFile:
@@ -17,26 +17,6 @@ class JobFile:
         with open(path, "rb") as file:
             self.source = file.read()
         sys.path.insert(0, self.folder)
-
-    def import_libraries(self) -> None:
-        """Once for all tasks. None of the user's own code runs, and what fails will fail again."""
-        try:
-            tree = compile(self.source, self.path, "exec", _ast.PyCF_ONLY_AST, dont_inherit=True)
-            for node in getattr(tree, "body"):
-                if isinstance(node, _ast.Import):
-                    self.import_library(*(alias.name for alias in node.names))
-                elif isinstance(node, _ast.ImportFrom) and node.module and node.level == 0:
-                    self.import_library(node.module)
-                elif not isinstance(getattr(node, "value", None), _ast.Constant):
-                    return  # It may change what the later imports find.
-        except Exception:
-            return
-
-    def import_library(self, *names: str) -> None:
-        for name in names:
-            beside = os.path.join(self.folder, name.partition(".")[0])
-            if not os.path.exists(beside) and not os.path.exists(beside + ".py"):
-                __import__(name)
 
     def own_modules(self) -> list[str]:
         """The files and packages beside the job that it has imported, which a cluster needs too."""
@@ -66,4 +46,5 @@ class JobFile:
             raise Refusal(f"{stem}.py has the jobs {names}. Name one with --class.")
         raise Refusal(f"{os.path.basename(self.path)} has no class that extends MRJob. If it "
                       "starts jobs with make_runner(), run it as: "
-                      f"PYTHONPATH=$(splitmr python --path) python3 {stem}.py")
+                      f"PYTHONPATH=$(splitmr python --path) python3 "
+                      f"{cmd_line([self.path])}")

@@ -26,9 +26,12 @@ class Parser(argparse.ArgumentParser):
             hidden.add_argument(*names, help=argparse.SUPPRESS)
         for names in (["-D", "--jobconf"], ["--files"], ["--cmdenv"]):
             hidden.add_argument(*names, action="append", default=[], help=argparse.SUPPRESS)
-        for names in (["-q", "--quiet"], ["-v", "--verbose"], ["--no-conf"], ["--cat-output"],
-                      ["--no-cat-output", "--no-output"]):
+        for names in (["-q", "--quiet"], ["-v", "--verbose"], ["--no-conf"]):
             hidden.add_argument(*names, action="store_true", help=argparse.SUPPRESS)
+        hidden.add_argument("--cat-output", action="store_true", default=None,
+                            help=argparse.SUPPRESS)
+        hidden.add_argument("--no-cat-output", "--no-output", dest="cat_output",
+                            action="store_false", default=None, help=argparse.SUPPRESS)
 
     def error(self, message: str) -> NoReturn:
         raise Refusal(f"{self.prog}: {message}")

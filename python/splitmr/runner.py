@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import base64
 import json
 import os
 import shutil
@@ -14,6 +15,7 @@ from typing import TYPE_CHECKING
 
 from .refusal import Refusal
 from .step import StepFailedException
+from .util import to_lines
 
 if TYPE_CHECKING:
     from .job import MRJob
@@ -33,7 +35,11 @@ def command(job: MRJob, output: str, *more: str) -> list[str]:
     if not os.path.isfile(script):
         raise Refusal(f"{type(job).__name__} is in no file. Save it in one, or call run_on().")
     options = vars(job.options)
-    words = [program(), "python", script, *more]
+    words = [program(), "python", script, "--recursive", *more]
+    if output != "-" and os.path.lexists(output):
+        if not os.path.isdir(output) or os.listdir(output):
+            raise Refusal(f"{output} exists already. After -o, name a new or an empty folder.")
+        words.append("--overwrite")
     if options.get("quiet"):
         words.append("--quiet")
     if options["num_cores"]:
@@ -41,6 +47,26 @@ def command(job: MRJob, output: str, *more: str) -> list[str]:
     inputs = [os.path.join(".", path) if path.startswith("-") and path != "-" else path
               for path in options["args"] or ["-"]]
     return [*words, *inputs, output, "--", *job._mr_args]
+
+
+def cat(folder: str) -> Iterator[bytes]:
+    """The text of the parts in `folder`, in the order of their names."""
+    for part in sorted(Path(folder).absolute().glob("part-*")):
+        if part.suffix:
+            yield from decompressed(part)
+        else:
+            with part.open("rb") as lines:
+                yield from lines
+
+
+def decompressed(part: Path) -> Iterator[bytes]:
+    """Python has no zstd, so splitmr reads the part. base64 keeps it from ending lines at CRs."""
+    words = [program(), "streaming", "-q", "-input", str(part), "--binary", "--delimiter", r"\n",
+             "-mapper", "base64", "-reducer", "NONE", "--verbatim", "-output", "-"]
+    with subprocess.Popen(words, stdout=subprocess.PIPE) as process:
+        yield from to_lines(map(base64.b64decode, process.stdout or ()))
+    if process.returncode != 0:
+        raise StepFailedException(f"{part} cannot be read; the cause is above.")
 
 
 def environment() -> dict[str, str]:
@@ -52,10 +78,14 @@ def environment() -> dict[str, str]:
 def run_as_program(job: MRJob) -> None:
     is_main = type(job).__module__ == "__main__"
     named = [] if is_main else ["--class", type(job).__name__]
-    words = command(job, job.options.output_dir or "-", *named)
+    folder, prints = job.options.output_dir, job.options.cat_output
+    words = command(job, folder or "-", *named)
     sys.stdout.flush()
-    if status := subprocess.run(words, env=environment()).returncode:
+    stdout = subprocess.DEVNULL if prints is False else None
+    if status := subprocess.run(words, env=environment(), stdout=stdout).returncode:
         sys.exit(abs(status))
+    if folder and prints:
+        job.stdout.writelines(cat(folder))
 
 
 class Runner:
@@ -91,9 +121,7 @@ class Runner:
         return str(self._output)
 
     def cat_output(self) -> Iterator[bytes]:
-        for part in sorted(Path(self._output).glob("part-*")):
-            with part.open("rb") as lines:
-                yield from lines
+        return cat(self._output)
 
     def counters(self) -> list[dict[str, dict[str, int]]]:
         """The job's own, for each step."""

@@ -21,6 +21,15 @@ if TYPE_CHECKING:
 
 IS_GENERATOR = 0x20  # among a function's flags
 
+# mrjob's tasks call these methods and splitmr's do not, so a job's own would be ignored. Each comes
+# with the methods that can do its work.
+UNCALLED_METHODS = {
+    "pick_protocols": "input_protocol(), internal_protocol() and output_protocol()",
+    **{name: f"{role}_init(), {role}() and {role}_final()"
+       for role, pairs in zip(ROLES, ("map_pairs", "combine_pairs", "reduce_pairs"))
+       for name in (pairs, "run_" + role)},
+}
+
 
 class Script:
     """One role of one step, where that is Python and not a command."""
@@ -89,6 +98,10 @@ def scripts_of(job: MRJob, steps: list[MRStep]) -> dict[tuple[int, str], Script]
     A combiner reads and writes what its mapper wrote. After the first step, only a combiner needs
     a mapper before it.
     """
+    for name, others in UNCALLED_METHODS.items():
+        if hasattr(job, name):
+            raise Refusal(f"{type(job).__name__} overrides {name}(), which splitmr never calls. "
+                          f"Move its work to {others}.")
     if not steps:
         raise Refusal(f"{type(job).__name__} has no mapper, no reducer and no steps().")
     for step in steps:

@@ -1,7 +1,7 @@
 """The process that splitmr starts for each thread.
 
-It imports the job's libraries once, and then forks for each task. So a task starts in a moment, and
-yet has the job's modules and variables to itself, as on a cluster.
+It loads splitmr's own package, and then forks for each task. The job and all that it imports are
+loaded after the fork. So a task starts quickly, but shares nothing with another, as on a cluster.
 """
 
 from __future__ import annotations
@@ -39,9 +39,8 @@ def main(path: str, class_name: str, *args: str) -> NoReturn:
     sys.stdout = sys.stderr
     faulthandler.enable(all_threads=False)  # Python 3.15 gives up at a thread that is starting.
     sys.argv = [path, *args]
+    MRJob([])  # The first one loads parts of the standard library that every task needs.
     file = JobFile(path, class_name)
-    file.import_libraries()
-    MRJob([])  # The first one loads much that the others share.
     # Batches hold many objects for a short while, and no cycles.
     gc.freeze()
     gc.set_threshold(50_000)
@@ -142,8 +141,6 @@ def enter(folder: str, variables: list[str]) -> None:
     if folder:
         os.chdir(folder)
         sys.path.insert(1, folder)
-    if "numpy.random" in sys.modules:  # Python reseeds only its own after a fork.
-        sys.modules["numpy.random"].seed()
 
 
 def encoded(text: object) -> bytes:

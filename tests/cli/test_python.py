@@ -1,6 +1,7 @@
 """A Python job's tasks, in real workers: their roles, state, settings and counters."""
 
 import json
+import os
 import random
 from collections import Counter
 
@@ -57,6 +58,46 @@ def test_no_task_sees_another_tasks_state(here, threads):
     assert sorted(pairs(here, "--max-split", 7, "--threads", threads)) == [
         (lines * 3, chance) for lines in ("0123", "4567", "89")]
     assert here.names() == ["helper.py", "in", "job.py"]
+
+
+@pytest.mark.parametrize("threads", [1, 2])
+def test_each_task_imports_its_own_libraries(here, threads):
+    here.write("lib/stop.txt", "x")
+    here.write("lib/held.py", """import concurrent.futures, os, random
+file = open(os.path.join(os.path.dirname(__file__), "stop.txt"))
+chance = random.Random()
+pool = concurrent.futures.ThreadPoolExecutor(1)
+pool.submit(int).result()
+""")
+    here.write("in", "1\n2\n3\n4\n")
+    here.write("job.py", """import held
+from splitmr import MRJob
+class Job(MRJob):
+    def mapper(self, _, line): pass
+    def mapper_final(self):
+        yield held.chance.random(), [held.file.read(), held.pool.submit(len, "ab").result(20)]
+""")
+    found = dict(pairs(here, "--max-split", 2, "--threads", threads,
+                       env={**os.environ, "PYTHONPATH": str(here.path / "lib")}))
+    assert list(found.values()) == [["x", 2]] * 4
+
+
+def test_each_task_of_a_job_that_ships_files_has_its_own_folder(here):
+    write_job(here, """
+        FILES = ["in"]
+        def mapper(self, _, line): open(line, "w").close()
+        def mapper_final(self): yield None, sorted(os.listdir())
+        """)
+    assert pairs(here, "--max-split", 3, "--temp-dir", ".")[:2] == [
+        (None, ["b a", "in"]), (None, ["c b", "in"])]
+
+
+def test_a_mapper_alone_prints_in_input_order(here):
+    text = "".join(f"{n:06}\n" for n in range(1, 307_001))
+    here.write("in", text)
+    write_job(here, "OUTPUT_PROTOCOL = protocol.RawValueProtocol\n"
+                    "def mapper(self, _, line): yield None, line")
+    assert run_job(here).stdout.decode().split() == text.split()
 
 
 def test_the_default_split_depends_only_on_the_inputs_size(here):
@@ -121,6 +162,15 @@ def test_commands_stand_in_for_any_role(here):
         def reducer_cmd(self): return ["paste", "-s", "-d", " "]
         """)
     assert run_job(here).stdout == b"a b c\n"
+
+
+def test_the_advice_for_a_command_that_finds_nothing_works(here):
+    write_job(here, "def mapper_cmd(self): return 'grep z'")
+    advice = run_job(here, status=1).err.split("return: ")[1].splitlines()[0]
+    for pattern, found in ("z", b""), ("c", b"c b\n"):
+        write_job(here, f"def mapper_cmd(self): return {advice.replace('PATTERN', pattern)}",
+                  "import mrjob.util")
+        assert run_job(here).stdout == found
 
 
 @pytest.mark.parametrize("role, command, expected", [

@@ -20,6 +20,12 @@ def test_the_python_on_path_runs_the_job_and_a_missing_one_is_named(here):
     assert "python3" in run_job(here, env={**os.environ, "PATH": "/nowhere"}, status=2).err
 
 
+def test_a_python3_in_the_current_folder_does_not_run(here):
+    here.write("python3", "#!/bin/sh\ntouch ran\n", 0o755)
+    write_job(here, WORD_COUNT)
+    assert pairs(here) == [("a", 1), ("b", 2), ("c", 1)] and "ran" not in here.names()
+
+
 def test_the_class_is_the_one_that_the_file_runs_or_its_only_one_or_named(here):
     here.write("job.py", "from splitmr import MRJob\n"
                "class A(MRJob):\n    def mapper_final(self): yield 'a', 1\n")
@@ -93,6 +99,10 @@ with job.make_runner() as runner:
     (WORD_COUNT, ("-r", "emr"), "emr"),
     ("def mapper(self, _, line): self.stdout.write(b'a')", (), "self.stdout"),
     ("def maper(self, _, line): pass", (), "no mapper"),
+    (WORD_COUNT, ("--cmdenv", "X"), "NAME=VALUE"),
+    *[(f"{WORD_COUNT}def {name}(self, *args): pass", (), f"overrides {name}()") for name in (
+        "pick_protocols", "map_pairs", "combine_pairs", "reduce_pairs", "run_mapper", "run_job",
+        "execute")],
 ])
 def test_what_cannot_run_here_is_refused_by_name(here, body, own, name):
     write_job(here, body, "from mrjob import step")

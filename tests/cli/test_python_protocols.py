@@ -147,3 +147,32 @@ def test_a_comparator_in_jobconf_orders_values_as_on_a_cluster(here):
         def reducer(self, key, values): yield key, list(values)
         """)
     assert pairs(here, "--reduces", 3) == [("k", [10, 9, 2])]
+
+
+@pytest.mark.parametrize("key, way_out", [
+    ("mapreduce.partition.keycomparator.options", "JOBCONF['mapreduce.job.output.key.comparator."
+     "class'] = 'org.apache.hadoop.mapred.lib.KeyFieldBasedComparator'"),
+    ("mapreduce.partition.keypartitioner.options",
+     "PARTITIONER = 'org.apache.hadoop.mapred.lib.KeyFieldBasedPartitioner'"),
+])
+def test_options_with_no_class_are_refused(here, key, way_out):
+    here.write("in", "9\n10\n")
+    job = f"""
+        JOBCONF = {{"{key}": "-k1,1n"}}
+        def mapper(self, _, line): yield int(line), 1
+        def reducer(self, key, values): yield key, 1
+        """
+    write_job(here, job)
+    assert f"{key} has no effect on its own" in run_job(here, status=2).err
+    write_job(here, job + way_out)
+    assert [key for key, _ in pairs(here)] == ([9, 10] if "comparator" in key else [10, 9])
+
+
+def test_sorted_values_bring_their_own_partitioner_class(here):
+    here.write("in", "b\nc\na\n")
+    write_job(here, """
+        SORT_VALUES = True
+        JOBCONF = {"mapreduce.partition.keypartitioner.options": "-k1,1"}
+        def reducer(self, key, values): yield key, list(values)
+        """)
+    assert pairs(here, "--reduces", 3) == [(None, ["a", "b", "c"])]

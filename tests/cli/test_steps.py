@@ -63,6 +63,35 @@ def test_a_step_is_mended_without_running_the_one_before(here):
     assert here.names("kept") == ["step-1", "step-2"]
 
 
+def test_a_later_step_is_refused_another_input(here):
+    here.write("other", "x y\nz y\n")
+    here.run(*JOB, "-", "--steps", "kept")
+    later = ("-", "--steps", "kept", "--from-step")
+    assert pairs_of(here.run("python", "job.py", here.path / "in", *later, 2).stdout) == ANSWER
+    for step in 2, 3:
+        for inputs in ["other"], ["in", "other"], ["absent"], ["-"]:
+            assert "another input" in here.run(*JOB[:2], *inputs, *later, step, status=1).err
+    here.write("in", "d d\nd d\n")
+    assert "--from-step 1" in here.run(*JOB, *later, 2, status=1).err
+    assert here.names("kept") == ["step-1", "step-2"]
+    assert pairs_of(here.run(*JOB, *later, 1).stdout) == [(4, ["d"])]
+
+
+def test_kept_steps_with_no_record_of_their_input_are_taken(here):
+    here.write("kept/step-1/part-00000", '"x"\t5\n')
+    here.write("kept/step-1/_SUCCESS", "")
+    for step in 2, 3:
+        done = here.run(*JOB, "-", "--steps", "kept", "--from-step", step)
+        assert pairs_of(done.stdout) == [(5, ["x"])]
+
+
+def test_a_later_step_says_that_it_does_not_read_a_pipe(here):
+    job = ("python", "job.py", "-q", "-", "-", "--steps", "kept")
+    here.run(*job, input=b"b a c b")
+    done = here.run(*job, "--from-step", 2, input=b"x")
+    assert pairs_of(done.stdout) == ANSWER and "does not read the pipe" in done.err
+
+
 def test_an_input_is_safe_from_a_job_that_starts_later(here):
     here.run(*JOB, "-", "--steps", "kept")
     here.run(*JOB, "-", "--steps", "kept", "--from-step", 1)
@@ -72,7 +101,8 @@ def test_an_input_is_safe_from_a_job_that_starts_later(here):
 
 def test_kept_steps_are_replaced_only_when_asked_and_never_go_stale(here):
     here.run(*JOB, "-", "--steps", "kept")
-    assert "--overwrite" in here.run(*JOB, "-", "--steps", "kept", status=1).err
+    err = here.run(*JOB, "-", "--steps", "kept", status=1).err
+    assert "--from-step 2 to use it, or --overwrite" in err
     here.write("broken", "")
     here.run(*JOB, "-", "--steps", "kept", "--overwrite", status=1)
     err = here.run(*JOB, "-", "--steps", "kept", "--from-step", 3, status=1).err

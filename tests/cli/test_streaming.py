@@ -38,11 +38,45 @@ def test_an_empty_value_unsets_a_key(here):
      "-D stream.num.map.output.key.fields=3"),
     (("-Dmapreduce.job.inputformat.class=nline",), "Write -inputformat nline"),
     (("--replay", "map:1"), "no map 1"),
+    (("-o", "f"), "-output and -o"), (("--then", "-o", "f"), "-output and -o"),
 ])
 def test_what_splitmr_lacks_is_refused_by_name(here, args, named):
     here.write("in", "a\n")
     assert named in here.run(*JOB, *args, status=2).err
     assert here.names() == ["in"]
+
+
+def test_output_after_o_is_refused_too(here):
+    here.write("in", "a\n")
+    assert "-output and -o" in here.run("streaming", "-o", "f", *JOB[1:], status=2).err
+
+
+def test_what_stands_in_for_an_input_reader_keeps_each_element_in_one_map(here):
+    text = "<wiki>\n" + "<page>\na\nb\n</page>\n" * 9 + "</wiki>\n"
+    here.write("in", text)
+    assert "--record-start '<page>'" in here.run(*JOB, "-inputreader", "x", status=2).err
+    found = parts(here, None, "--record-start", "<page>", "--max-split", 30, "-mapper", "cat",
+                  "-reducer", "NONE", "--verbatim")
+    assert len(found) > 3 and all(part.count(b"<page>") == part.count(b"</page>") for part in found)
+    assert sorted(b"".join(found).split()) == sorted(text.encode().split())
+
+
+@pytest.mark.parametrize("steps", [(), ("-mapper", "cat"), ("--then", "-reducer", "NONE")])
+def test_the_parts_of_maps_alone_are_joined_in_input_order(here, steps):
+    here.write("in/a", "0\n")
+    here.write("in/b", "".join(f"{n:03}\n" for n in range(1, 103)))  # The last split is longest.
+    text = b"0\n" + (here.path / "in/b").read_bytes()
+    job = ("streaming", "-input", "in", "--max-split", 200, "--verbatim", "-reducer", "NONE",
+           *steps, "--verbatim")
+    assert here.run(*job, "-output", "-").stdout == text
+    here.run(*job, "-o", "file")
+    assert (here.path / "file").read_bytes() == text
+
+
+def test_a_folders_parts_keep_hadoops_numbers(here):
+    here.write("in/a", "1\n")
+    here.write("in/b", "2\n3\n")
+    assert parts(here, None, "-reducer", "NONE", "--verbatim") == [b"2\n3\n", b"1\n"]
 
 
 def test_input_takes_several_words_and_may_be_repeated(here):

@@ -36,11 +36,26 @@ def test_a_command_may_stop_reading(here, text):
         assert counters["MAP_INPUT_RECORDS"] == text.count("\n")
 
 
-def test_grep_finding_nothing_fails_with_a_hint(here):
-    here.write("more/a", "hit\n")
-    job = ("-input", "more", "-mapper", "grep hit")
-    assert "-D stream.non.zero.exit.is.failure=false" in failure(here, *job)
-    assert output(here, *job, "-D", "stream.non.zero.exit.is.failure=false") == "hit\n"
+@pytest.mark.parametrize("mapper", [
+    "grep hit", "grep -E hit|x$", "grep -e 'hit s' -e *", """grep -e "it's$" -e "\\$" -e hit""",
+    """grep -e '"' -e hit""", "tac",
+])
+def test_the_advice_for_a_grep_that_finds_nothing_excuses_nothing_else(here, mapper):
+    here.write("more/a", "hit $x\nhit s\n")
+    here.write("tac", "#!/bin/sh\ngrep hit\n", 0o755)
+    expected = here.run("streaming", "-input", "more", "-output", "-", "--verbatim",
+                        "-mapper", mapper).stdout.decode()
+    err = failure(here, "-input", "more", "-mapper", mapper)
+    advice = shlex.split(err.split("as with grep, write:\n")[1].splitlines()[0])
+    assert "the reducer" in failure(here, "-input", "more", *advice, "-reducer", "cat ; exit 1")
+    assert output(here, "-input", "more", *advice) == expected != ""
+
+
+def test_the_advice_for_a_pipeline_excuses_one_status_of_one_stage(here):
+    stage = failure(here, "-mapper", "grep z | sort").split("that stage as: ")[1].splitlines()[0]
+    failure(here, "-mapper", stage.replace("PATTERN", "z absent") + " | sort")
+    failure(here, "-mapper", stage.replace("PATTERN", "z") + " | false")
+    assert output(here, "-mapper", stage.replace("PATTERN", "z") + " | sort") == ""
 
 
 @pytest.mark.parametrize("words, expected", [
@@ -168,6 +183,14 @@ def test_a_script_that_cannot_run_is_refused_before_any_map(here, script, mode, 
         here.write("job.py", script, mode)
     assert cause in failure(here, "-mapper", "touch ran", "-reducer", command, status=2)
     assert "ran" not in here.names()
+
+
+@pytest.mark.parametrize("script, mode", [("#!/bin/sh\r\ncat\r\n", 0o755), (CAT, 0o644)])
+def test_the_command_that_a_refusal_offers_fixes_the_script(here, script, mode):
+    here.write("my map.sh", script, mode)
+    err = failure(here, "-mapper", "my map.sh", status=2)
+    here.run("-c", err.split(" Run ")[1].split(", or ship")[0], program="bash")
+    assert output(here, "-mapper", "my map.sh") == "a b\n"
 
 
 def test_a_command_that_names_a_file_is_that_program(here):

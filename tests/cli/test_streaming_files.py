@@ -3,6 +3,7 @@
 import io
 import os
 import re
+import subprocess
 import tarfile
 import zipfile
 from pathlib import Path
@@ -10,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from conftest import in_own_mounts
-from streaming_jobs import CAT, JOB, failure, output
+from streaming_jobs import CAT, JOB, failure, output, wait_for
 
 
 @pytest.fixture(autouse=True)
@@ -18,6 +19,11 @@ def small_input(here, tmp_path_factory, monkeypatch):
     here.write("in", "a b\n")
     here.temp = tmp_path_factory.mktemp("temp")
     monkeypatch.setenv("TMPDIR", str(here.temp))
+
+
+def files_in(folder):
+    return {str(file.relative_to(folder)): file.read_text() for file in folder.rglob("*")
+            if file.is_file()}
 
 
 def test_file_names_and_data_never_become_shell_text(here):
@@ -82,7 +88,9 @@ def test_no_command_can_harm_the_files_beside_a_job_that_ships_some(here, mapper
         here.write(name, "precious\n")
     (here.path / "lib/link").symlink_to(here.path / "db")
     (here.path / "lib/loop").symlink_to(".")
-    here.run(*JOB, "-files", files, "-mapper", mapper, status=None)
+    started = here.temp / "started"
+    here.run(*JOB, "-files", files, "-mapper", f"touch {started} ; set +e ; {mapper}", status=None)
+    assert started.exists()
     assert [(here.path / name).read_text() for name in names] == ["precious\n"] * 4
 
 
@@ -92,7 +100,62 @@ def test_a_folder_in_which_commands_left_files_is_kept_and_named(here, status):
     err = here.run(*JOB, "-q", "-files", "lib", "-mapper", f"cat > lib/made ; exit {status}",
                    status=status).err
     kept = Path(re.search(r"left lib/made in their folder, so that is kept: (.*)", err)[1])
-    assert (kept / "lib/made").read_text() == "a b\n" and here.names("lib") == ["x"]
+    assert files_in(kept) == {"attempt_local_0001_m_000000_0/lib/made": "a b\n"}
+    assert here.names("lib") == ["x"] and kept.stat().st_mode & 0o777 == 0o700
+    output(here, "-files", "lib", "-mapper", "cat")
+    assert here.names(here.temp) == [kept.name]
+
+
+@pytest.mark.parametrize("threads", [1, 2])
+@pytest.mark.parametrize("scratch", ["scratch", "lib/scratch"])
+def test_each_task_has_a_folder_of_its_own(here, scratch, threads):
+    here.write("more", "c d\n")
+    here.write("lib/x", "")
+    here.write("map.sh", f"#!/bin/sh\ncat >> {scratch}; sleep 0.3; cat {scratch}\n")
+    job = ("-input", "more", "-files", "map.sh,lib", "-mapper", "map.sh", "--threads", threads)
+    assert output(here, *job) == "a b\nc d\n"
+
+
+def test_a_second_attempt_sees_nothing_of_the_first(here):
+    mapper = "ls ; rm in ; touch left ; [ ${mapreduce_task_attempt_id##*_} = 1 ]"
+    assert output(here, "-file", "in", "-mapper", mapper, "-Dmapreduce.map.maxattempts=2") == "in\n"
+
+
+def test_a_combiner_shares_its_mappers_folder_and_a_reducer_does_not(here):
+    assert output(here, "-file", "in", "-mapper", "tee note", "-combiner", "cat - note",
+                  "-reducer", "cat ; ls") == "a b\na b\nin\n"
+
+
+def test_all_attempts_share_one_copy_of_each_shipped_file(here):
+    here.write("lib/x", "")
+    write_tar(here.path / "a.tgz", [("y", tarfile.REGTYPE, "")])
+    lines = output(here, "-files", "in,lib", "-archives", "a.tgz#env", "--maps", 2,
+                   "-mapper", "stat -L -c '%n %i %A' in lib/x env/y").splitlines()
+    assert len(lines) == 6 and len(set(lines)) == 3
+    assert all(line.endswith(" -r-x------") for line in lines)
+
+
+@pytest.mark.parametrize("rerun", [("check",), ("sweep", "--maps", "1,2")])
+def test_a_rerun_keeps_nothing(here, rerun):
+    here.write("in", "a\t1\nb\t2\nc\t3\n")
+    done = here.run(*rerun, "streaming", "-input", "in", "-file", "in", "-mapper", "tee made")
+    assert here.names(here.temp) == [] and "kept" not in done.err
+
+
+@pytest.mark.parametrize("more", [("-file", "in"), ("--then", "-mapper", "cat")])
+def test_the_next_job_removes_what_a_killed_one_left(here, more):
+    job = here.start(*JOB, "-mapper", f"touch {here.path}/started ; sleep 600", *more,
+                     stderr=subprocess.DEVNULL)
+    try:
+        wait_for(lambda: "started" in here.names())
+        here.run("wordcount", "in", "-")
+        assert len(here.names(here.temp)) == 1
+    finally:
+        job.kill()
+        job.wait()
+    assert len(here.names(here.temp)) == 1
+    here.run("wordcount", "in", "-")
+    assert here.names(here.temp) == []
 
 
 def test_a_folder_may_be_shipped_from_around_the_temp_folder(here):
@@ -174,9 +237,8 @@ def side_script(here, body):
 
 
 def side_files(here):
-    out = here.path / "out"
-    return {str(file.relative_to(out)): file.read_text() for file in out.rglob("*")
-            if file.is_file() and not file.name.startswith(("part-", "_SUCCESS"))}
+    return {name: text for name, text in files_in(here.path / "out").items()
+            if not name.startswith(("part-", "_SUCCESS"))}
 
 
 @pytest.mark.parametrize("step", ["-mapper", "-combiner", "-reducer"])
@@ -232,13 +294,25 @@ def test_writing_through_an_archives_link_leaves_the_original_alone(here):
         link = tarfile.TarInfo("link")
         link.type, link.linkname = tarfile.SYMTYPE, str(here.path / "victim")
         archive.addfile(link)
-    mapper = "cat e/link ; echo new > e/link"
-    assert output(here, "-archives", "a.tar#e", "-mapper", mapper, "--temp-dir", ".") == "keep\n"
+    job = ("-archives", "a.tar#e", "-mapper")
+    assert "changed e/link" in failure(here, *job, "chmod u+w e/link ; echo new > e/link")
+    assert output(here, *job, "cat e/link") == "keep\n"
     assert (here.path / "victim").read_text() == "keep\n"
 
 
-def test_a_shipped_file_that_a_command_changed_is_kept(here):
+@pytest.mark.parametrize("mapper, name", [
+    ("chmod u+w found ; cat >> found", "found"), ("cat > env/new", "env/new"),
+    ("rm -f env/y", "env/y"),
+])
+def test_a_change_that_other_tasks_would_see_fails_the_job(here, mapper, name):
     here.write("found", "")
-    done = here.run(*JOB, "-file", "found", "-mapper", "cat >> found", "--temp-dir", ".")
-    [kept] = here.path.glob("splitmr-*/found")
-    assert kept.read_text() == (here.path / "in").read_text() and kept.parent.name in done.err
+    write_tar(here.path / "a.tgz", [("y", tarfile.REGTYPE, "")])
+    job = ("-file", "found", "-archives", "a.tgz#env", "-mapper")
+    assert f"a command changed {name}, " in failure(here, *job, mapper)
+    assert here.names(here.temp) == []
+    assert output(here, *job, "cat found - > new ; cat new") == "a b\n"
+
+
+def test_two_files_of_one_name_are_shipped_by_renaming_one(here):
+    here.write("lib/in", "other\n")
+    assert output(here, "-files", "in,lib/in#in2", "-mapper", "cat in in2") == "a b\nother\n"

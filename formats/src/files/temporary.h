@@ -7,6 +7,7 @@
 #include <stop_token>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace splitmr {
 
@@ -18,7 +19,7 @@ class Temporary {
   Temporary& operator=(const Temporary&) = delete;
   ~Temporary() { remove(); }
 
-  // One that only its owner can enter, in temp_folder(temp_dir). Its path holds no link.
+  // One that only its owner can enter, in temp_folder(temp_dir). Its path contains no link.
   static Temporary private_folder(const std::string& temp_dir, const std::stop_token& stop = {});
 
   const std::string& path() const { return path_; }
@@ -34,5 +35,15 @@ class Temporary {
 };
 
 std::string with_random_digits(std::string_view prefix);
+
+// kill -9 gives a job no chance to remove its folders. So their names start with a prefix that
+// identifies the machine and the process, and a later job removes those whose process has ended.
+// `kind` is the start of that prefix, such as `private_folders`.
+std::string prefix_of_this_job(std::string_view kind);
+std::vector<std::string> folders_of_dead_jobs(const std::string& parent, std::string_view kind);
+
+inline constexpr std::string_view private_folders = "splitmr-";
+// Removes those that dead jobs left in temp_folder(temp_dir).
+void remove_dead_private_folders(const std::string& temp_dir);
 
 }  // namespace splitmr

@@ -36,6 +36,7 @@ void refuse_pipes(const Plan& plan, std::string_view what) {
 
 std::vector<JobResult> rerun(Steps steps, const std::string& output, const std::stop_token& stop,
                              const std::function<std::vector<Observer*>(const Step&)>& watch) {
+  for (Step& step : steps.all) step.is_rerun = true;
   steps.all.back().output.path = output;
   steps.all.back().output.sync = false;
   return run_steps(steps, stop, [&](const Step& step) {

@@ -77,6 +77,8 @@ struct Command {
   std::vector<std::pair<std::shared_ptr<const Program>, JobSpec>> earlier_steps;
   std::string steps_folder;
   std::size_t from_step = 1;
+  // Files and folders that the job reads beside its input, such as its script.
+  std::vector<std::string> job_files;
 
   std::vector<TaskId> failing;
   bool drops_combiner = false;

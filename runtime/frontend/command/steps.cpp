@@ -7,6 +7,24 @@
 #include "command/command.h"
 
 namespace splitmr {
+namespace {
+
+std::vector<std::string> job_files_of(const Command& command, const std::vector<Step>& steps) {
+  std::vector<std::string> files = command.job_files;
+  files.emplace_back("/proc/self/exe");
+  for (const GivenOption& option : command.given) {
+    if (option.name == "conf") files.push_back(*option.value);
+  }
+  // A -conf file may include others.
+  for (const Step& step : steps) {
+    for (const auto& [key, value, source] : step.settings.entries()) {
+      if (source != "default" && source != "command line") files.push_back(source);
+    }
+  }
+  return files;
+}
+
+}  // namespace
 
 JobSpec for_later_step(JobSpec spec) {
   for (const std::string_view key : {keys::input_format, keys::delimiter, keys::max_line_length})
@@ -28,12 +46,13 @@ Steps steps_of(const Command& command) {
   for (const auto& [program, spec] : command.earlier_steps)
     steps.all.push_back(make_step(program, spec));
   steps.all.push_back(last);
+  steps.job_files = job_files_of(command, steps.all);
   if (steps.first >= steps.all.size()) {
     throw UsageError(fmt::format("there is no step {} to start from: the job has {}.",
                                  command.from_step, count_of(steps.all.size(), "step")));
   }
   if (steps.first > 0 && steps.folder.empty())
-    throw UsageError("--from-step reads what an earlier run kept. Add the same --steps DIR.");
+    throw UsageError("--from-step reads what an earlier run kept. Add that run's --steps DIR.");
 
   Step& reader = steps.all.front();
   reader.inputs = last.inputs;

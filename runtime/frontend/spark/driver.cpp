@@ -41,7 +41,7 @@ std::vector<Message> order_maps(const JobPlan& plan) {
   for (std::uint64_t index = 0; index < slices.size(); ++index) {
     const Slice slice = slices[index];
     const Split split = plan.splits.split(slice.split_index);
-    OrderedSplit ordered{slice.task, slice.place};
+    OrderedSplit ordered{slice.task, slice.place, slice.part_number};
     for (const auto& [file, start, length, is_first] : split.chunks) {
       ordered.chunks.push_back({*file, std::nullopt, start, length, is_first});
       if (file->archive) ordered.chunks.back().archive = *file->archive;

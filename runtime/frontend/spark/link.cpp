@@ -59,7 +59,9 @@ void Link::make_temporary_folder(const std::string& uri, unsigned mode) {
 
 void Link::make_folder(const std::string& uri) { ask_of_file("mkdir", "create", uri); }
 
-void Link::make_empty_file(const std::string& uri) { ask_of_file("touch", "create", uri); }
+void Link::make_file(const std::string& uri, const std::string& text) {
+  ask_of_file("write", "create", uri, text);
+}
 
 void Link::upload(const std::string& path, const std::string& uri) {
   ask_of_file("upload", "write", uri, path);

@@ -40,7 +40,7 @@ class Link final : public RemoteFiles {
   // Java removes it on its way out, if it is still there.
   void make_temporary_folder(const std::string& uri, unsigned mode);
   void make_folder(const std::string& uri);
-  void make_empty_file(const std::string& uri);
+  void make_file(const std::string& uri, const std::string& text);
   // `uri` must not exist.
   void upload(const std::string& path, const std::string& uri);
   void copy_access(const std::string& from, const std::string& uri);

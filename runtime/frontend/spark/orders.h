@@ -71,9 +71,12 @@ struct OrderedChunk {
 struct OrderedSplit {
   std::uint64_t task = 0;
   std::uint64_t place = 0;
+  std::uint64_t part_number = 0;
   std::vector<OrderedChunk> chunks;
 
-  friend auto fields_of(OrderedSplit& s) { return std::tie(s.task, s.place, s.chunks); }
+  friend auto fields_of(OrderedSplit& s) {
+    return std::tie(s.task, s.place, s.part_number, s.chunks);
+  }
 };
 
 // A counter, or a sampled key and how many records it stands for.

@@ -67,7 +67,7 @@ StepOutput::StepOutput(const JobPlan& plan, Link& link, const std::stop_token& s
   if (is_remote(local_.path)) {
     is_to_replace();
     if (!local_.is_file) return;
-    const std::string prefix = join_path(temp_folder(""), "splitmr-");
+    const std::string prefix = join_path(temp_folder(""), prefix_of_this_job(private_folders));
     local_.path = join_path(scratch_.emplace(prefix, 0700, stop).path(), "output");
   }
   parts_.emplace(local_, plan.splits,
@@ -141,7 +141,8 @@ void StepOutput::publish(const std::string& from) {
   try {
     link_.rename(from, output);
     // An object store renames a file at a time, so only this says that all have come.
-    if (!plan_.output.is_file) link_.make_empty_file(join_path(output, success_marker));
+    if (!plan_.output.is_file)
+      link_.make_file(join_path(output, success_marker), plan_.output.marker_text);
   } catch (const Error& error) {
     if (!replaces) throw;
     throw Error(fmt::format("{} The old output is {}.", error.what(), printable(old)));

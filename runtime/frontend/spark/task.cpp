@@ -134,8 +134,13 @@ void map(JobRun& run, const std::vector<OrderedSplit>& splits, Shuffle& shuffle,
   std::optional<MapTask> task(std::in_place, run, 0, runs, nullptr);
   const std::uint64_t weight = job.samples > 0 ? map_a_sample(run, splits, *task) : 0;
   for (std::uint64_t i = 0; job.samples == 0 && i < splits.size(); ++i) {
-    const auto& [number, place, chunks] = splits[i];
-    task->map({.task = number, .split_index = i, .place = place, .next_place = place + 1}, 0);
+    const auto& [number, place, part_number, chunks] = splits[i];
+    task->map({.task = number,
+               .split_index = i,
+               .place = place,
+               .next_place = place + 1,
+               .part_number = part_number},
+              0);
   }
   task.reset();  // Its tables' memory goes back before the last sort takes more.
   runs.seal();

@@ -8,10 +8,8 @@
 #include <unistd.h>
 
 #include <cerrno>
-#include <csignal>
 #include <cstdio>
 #include <filesystem>
-#include <fstream>
 #include <utility>
 
 #include "commit/access.h"
@@ -25,18 +23,6 @@ namespace fs = std::filesystem;
 
 const std::string attempts = "_temporary";  // as in Hadoop
 
-// A process's number has a meaning only until a reboot, and within one container. Locks would not
-// do: on NFS, a folder's lock is local to each machine.
-std::string staging_prefix_here() {
-  std::string boot;
-  std::ifstream("/proc/sys/kernel/random/boot_id") >> boot;
-  const auto container = status_of("/proc/self/ns/pid");
-  const std::string here = boot.empty() || !container
-                               ? with_random_digits("")
-                               : fmt::format("{} {}", boot, container->inode);
-  return fmt::format("{}staging-{:016x}-", own_prefix, std::hash<std::string>()(here));
-}
-
 // check_can_be_moved() makes a folder beside the staging one, and one inside that.
 constexpr std::string_view probe_suffix = "-probe";
 constexpr std::string_view probe_filler = "filler";
@@ -45,24 +31,6 @@ constexpr std::string_view probe_filler = "filler";
 void remove_probe(const std::string& path) {
   rmdir(join_path(path, probe_filler).c_str());
   rmdir(path.c_str());
-}
-
-void remove_dead_staging(const std::string& parent, const std::string& prefix) {
-  if (access(parent.c_str(), R_OK) != 0) return;
-  for (const std::string& name : names_in(parent)) {
-    const pid_t job = name.starts_with(prefix) ? std::atoi(&name[prefix.size()]) : 0;
-    const std::string path = join_path(parent, name);
-    struct stat status {};
-    std::error_code ignored;
-    if (job > 0 && kill(job, 0) != 0 && errno == ESRCH && lstat(path.c_str(), &status) == 0 &&
-        status.st_uid == geteuid()) {
-      if (name.ends_with(probe_suffix)) {
-        remove_probe(path);
-      } else {
-        fs::remove_all(path, ignored);
-      }
-    }
-  }
 }
 
 // Returns false, with errno set, if it fails.
@@ -76,9 +44,15 @@ bool flags_are_unsupported() { return errno == EINVAL || errno == ENOSYS || errn
 }  // namespace
 
 std::string prepare_staging(const std::string& parent) {
-  const std::string prefix = staging_prefix_here();
-  remove_dead_staging(parent, prefix);
-  return join_path(parent, fmt::format("{}{}-", prefix, getpid()));
+  const std::string kind = fmt::format("{}staging-", own_prefix);
+  for (const std::string& path : folders_of_dead_jobs(parent, kind)) {
+    if (std::error_code ignored; path.ends_with(probe_suffix)) {
+      remove_probe(path);
+    } else {
+      fs::remove_all(path, ignored);
+    }
+  }
+  return join_path(parent, prefix_of_this_job(kind));
 }
 
 Committer::Committer(const Destination& destination, const Plan& plan, Threads& threads)
@@ -200,7 +174,12 @@ void Committer::move_in(const std::string& folder, const std::string& name) {
 void Committer::commit(const std::vector<std::string>& parts) {
   std::error_code ignored;
   fs::remove_all(join_path(staging(), attempts), ignored);
-  if (!destination_.is_attempt) create(std::string(success_marker)).close();
+  if (!destination_.is_attempt) {
+    File marker = create(std::string(success_marker));
+    marker.write(destination_.marker_text);
+    if (destination_.sync && !destination_.marker_text.empty()) marker.sync();
+    marker.close();
+  }
   for (const std::string& part : parts) {
     if (status_of(join_path(staging(), part))) continue;
     throw Error(
@@ -269,7 +248,7 @@ void Committer::sync_staging(const std::vector<std::string>& parts) const {
     if (!part.is_open()) throw_system_error("sync", part.name());
     part.sync();
   });
-  folder.sync();  // _SUCCESS has no data, and this keeps its name.
+  folder.sync();  // This keeps the names, _SUCCESS among them.
 }
 
 void Committer::publish() {

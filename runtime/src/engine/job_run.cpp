@@ -6,6 +6,7 @@
 #include <exception>
 
 #include "commit/side_folder.h"
+#include "files/temporary.h"
 #include "threads/exit_guard.h"
 
 namespace splitmr {
@@ -82,6 +83,7 @@ JobRun::JobRun(JobPlan& job_plan, const RunControl& control, Clock::time_point s
           "file.");
   }
   if (!plan.resources.temp_dir.empty()) File::temporary(plan.resources.temp_dir);
+  remove_dead_private_folders(plan.resources.temp_dir);
 }
 
 Shuffle JobRun::make_shuffle(std::uint32_t partitions, std::size_t sort_buffer) {
@@ -153,6 +155,7 @@ void JobRun::run_task(Task& task, Work& work, const std::function<void()>& attem
       SideFolder side_folder(parts.committer(), plan.resources.temp_dir, task.stop);
       task.side_folder = &side_folder;
       attempt();
+      plan.program->end_attempt(task);
       if (!control_.replayed) side_folder.keep();  // A replay writes no output of any kind.
       break;
     } catch (const AttemptFailed& failure) {

@@ -96,8 +96,9 @@ void MapTask::attempt(Records& records, const Slice& slice) {
   sink_.start(plan.traits.needs_input_order ? slice.place : 0,
               slice.is_whole_split && (plan.map_attempts > 1 || task_.is_doomed));
   if (plan.reduces == 0) {
-    part_.start({slice.task, slice.place, slice.next_place, slice.starts_task, slice.ends_task},
-                slice.place == 0 || task_.is_replayed, slice.is_last || task_.is_replayed);
+    part_.start(
+        {slice.part_number, slice.place, slice.next_place, slice.starts_task, slice.ends_task},
+        slice.place == 0 || task_.is_replayed, slice.is_last || task_.is_replayed);
   }
   // What a combiner is given must not depend on the slices that this thread had before.
   if (grouper_ && !combiners_.empty()) grouper_->hope();

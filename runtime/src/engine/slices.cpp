@@ -13,12 +13,13 @@ Slices::Slices(const JobPlan& plan, std::uint64_t slice_bytes)
   const auto first_task = [&](std::size_t i) { return numbers.of_split(all[i].first_split); };
   std::vector<std::size_t> order(all.size());
   std::iota(order.begin(), order.end(), 0);
-  if (plan.reduces == 0) std::ranges::sort(order, {}, first_task);
+  if (plan.reduces == 0 && !plan.output.keeps_input_order())
+    std::ranges::sort(order, {}, first_task);
   for (const std::size_t i : order) {
     for (std::size_t chunk = 0; chunk < (slice_bytes > 0 ? all[i].chunk_count : 1); ++chunk)
       add(all[i], first_task(i), chunk);
   }
-  // Parts are written in order of place, and that is longest first already.
+  // With no reduces, slices must start in the order in which their output is written.
   if (plan.reduces > 0 && plan.threads > 1) start_longest_first();
   const InputFile* last_archive = nullptr;
   for (Stretch& stretch : stretches_) {
@@ -76,6 +77,7 @@ Slice Slices::operator[](std::uint64_t index) const {
   slice.place = stretch.first_place + (index - stretch.first_slice) * stretch.places_each();
   slice.next_place = slice.place + stretch.places_each();
   slice.is_last = slice.next_place == places_;
+  slice.part_number = plan_.output.keeps_input_order() ? slice.split_index : slice.task;
   if (slice_bytes_ == 0) return slice;
 
   const std::uint64_t nth = (index - stretch.first_slice) % stretch.per_split;

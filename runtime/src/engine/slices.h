@@ -24,11 +24,12 @@ struct Slice {
   bool starts_task = true;
   bool ends_task = true;
 
-  // Places give the order of the input, or of the tasks if each writes a part. A slice that is
+  // Places give the order of the input, or of the parts if the maps write them. A slice that is
   // batched has one for each batch.
   std::uint64_t place = 0;
   std::uint64_t next_place = 0;
   bool is_last = false;
+  std::uint64_t part_number = 0;  // of its output, if there are no reduces
 };
 
 // Like the plan, this is arithmetic: it stores nothing for each split.

@@ -3,8 +3,11 @@
 #include <fmt/format.h>
 #include <splitmr/printable.h>
 
+#include <filesystem>
+
 #include "commit/committer.h"
 #include "commit/output_folder.h"
+#include "engine/input_record.h"
 #include "files/remote_files.h"
 
 namespace splitmr {
@@ -29,14 +32,26 @@ Plan plan_input(const Steps& steps) {
   return {std::move(listing), {}};
 }
 
-void clear_the_way(const Steps& steps, const std::stop_token& stop) {
-  if (steps.first > 0) {
-    const std::string kept = output_of(steps.first - 1, steps.folder);
-    if (!status_of(join_path(kept, success_marker))) {
-      throw Error(fmt::format("{} is not a finished step's output. Start from an earlier step.",
-                              printable(kept)));
-    }
+void refuse_to_replace_job_files(const std::string& output, const Steps& steps) {
+  // Ends with a slash, so that a prefix is a whole folder. Empty if nothing is at `path`.
+  const auto resolved = [](const std::string& path) {
+    std::error_code error;
+    return join_path(std::filesystem::canonical(path, error).native(), "");
+  };
+  const std::string replaced = resolved(output);
+  if (replaced.empty()) return;
+  for (const std::string& path : steps.job_files) {
+    const std::string file = resolved(path);
+    if (file.empty() || !(file.starts_with(replaced) || replaced.starts_with(file))) continue;
+    throw Error(
+        fmt::format("{} will not be replaced, because the job uses {}. Name another output.",
+                    printable(output), printable(without_slashes(file))));
   }
+}
+
+// Checks every output, and then removes what an earlier run kept of the steps that are to run.
+// Returns the record of the job's input.
+std::string prepare_outputs(const Steps& steps, const std::stop_token& stop) {
   const Plan input = plan_input(steps);
   const Destination& output = steps.all.back().output;
   if (is_remote(output.path)) {
@@ -45,27 +60,33 @@ void clear_the_way(const Steps& steps, const std::stop_token& stop) {
   } else if (Threads threads(1, stop); !output.is_standard_output()) {
     const Committer trial(output, input, threads);
   }
-  // What an earlier run kept of the steps to come would not follow from this run's.
+  std::string record =
+      steps.first > 0
+          ? check_input_record(output_of(steps.first - 1, steps.folder), steps.all.front())
+          : input_record(steps.all.front(), input);
   std::vector<std::string> stale;
   for (std::size_t i = steps.first; !steps.folder.empty() && i + 1 < steps.all.size(); ++i) {
     const std::string kept = output_of(i, steps.folder);
+    refuse_to_replace_job_files(kept, steps);
     if (link_status_of(kept) && !output.overwrite && !steps.is_resumed) {
-      throw Error(
-          fmt::format("{} exists already. Add --from-step to use it, or --overwrite to replace it.",
-                      printable(kept)));
+      throw Error(fmt::format(
+          "{} exists already. Add --from-step {} to use it, or --overwrite to replace it.",
+          printable(kept), i + 2));
     }
     if (is_to_be_replaced(kept, true, input)) stale.push_back(kept);
   }
   for (const std::string& kept : stale) remove_output_folder(kept);
+  return record;
 }
 
 }  // namespace
 
 std::vector<JobResult> run_steps(const Steps& steps, const std::stop_token& stop,
                                  const std::function<JobResult(const Step&)>& run) {
-  if (steps.all.size() == 1) return {run(steps.all.front())};
-  clear_the_way(steps, stop);
   const Step& last = steps.all.back();
+  if (!last.output.is_standard_output()) refuse_to_replace_job_files(last.output.path, steps);
+  if (steps.all.size() == 1) return {run(last)};
+  const std::string record = prepare_outputs(steps, stop);
   const std::unique_ptr<const Temporary> temporary(
       steps.folder.empty() ? new auto(Temporary::private_folder(last.resources.temp_dir, stop))
                            : nullptr);
@@ -82,7 +103,9 @@ std::vector<JobResult> run_steps(const Steps& steps, const std::stop_token& stop
     if (i + 1 < steps.all.size()) {
       step.output = {.path = output_of(i, folder),
                      .format = step.output.format,
-                     .sync = last.output.sync && !temporary};
+                     .sync = last.output.sync && !temporary,
+                     .is_between_steps = true,
+                     .marker_text = record};
     }
     results.push_back(run(step));
     if (temporary && i > 0) remove_output_folder(step.inputs.front());

@@ -13,6 +13,8 @@ struct Steps {
   // The first to run, from 0. It reads what `folder` holds of the one before.
   std::size_t first = 0;
   bool is_resumed = false;  // so what `folder` holds of the later ones may be replaced
+  // Files and folders that the job reads beside its input. No output may replace one.
+  std::vector<std::string> job_files;
 };
 
 // Calls `run` on each step in turn, with its input and output in place, and returns the results. An

@@ -48,6 +48,7 @@ struct Step {
 
   Resources resources;
   bool is_classic = false;
+  bool is_rerun = false;  // by a check, a sweep or the laboratory, so it leaves no files behind
   int map_attempts = 1;
   int reduce_attempts = 1;
 

@@ -23,6 +23,8 @@ struct Executable {
   bool is_shell = false;
   bool runs_shipped_file = false;
   std::string shell_advice;  // for its failure, if it may have been meant for a shell
+  std::string
+      no_match_advice;  // for a silent status 1, which is how grep says that it found nothing
 
   // "the mapper `cut -f2`", printable.
   std::string description() const;

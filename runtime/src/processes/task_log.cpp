@@ -34,9 +34,8 @@ void TaskLog::add(std::string_view bytes) {
 void TaskLog::finish() {
   lines_.finish([this](std::string_view line) { take_line(line); });
   if (is_capped_ && messages_ > most_messages) {
-    tell(task_, fmt::format("... and {} of stderr. --replay {}:{} shows all.",
-                            count_of(messages_ - most_messages, "more line"),
-                            task_.is_map() ? "map" : "reduce", task_.id));
+    tell(task_, fmt::format("... and {} of stderr, not shown.",
+                            count_of(messages_ - most_messages, "more line")));
   }
 }
 

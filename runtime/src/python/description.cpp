@@ -23,14 +23,22 @@ Executable worker_for(const Script& script) {
   const std::string path = shipped(script.path);
   File::open(path);
   const char* const chosen = getenv("SPLITMR_PYTHON");
-  Executable python = streaming::find_executable("job's interpreter",
-                                                 chosen != nullptr ? chosen : "python3", {}, true);
+  Executable python =
+      streaming::find_on_path("job's interpreter", chosen != nullptr ? chosen : "python3");
   python.command = script.path;
   python.arguments.insert(python.arguments.end(),
                           {"-c", start_worker, shipped(script.library),
                            std::filesystem::absolute(path).lexically_normal(), script.class_name});
   python.arguments.insert(python.arguments.end(), script.arguments.begin(), script.arguments.end());
   return python;
+}
+
+// As in mrjob, a value for a variable such as PATH or PYTHONPATH goes before the inherited one.
+std::string assignment_for(const std::string& name, const std::string& value) {
+  const char* const inherited = name.ends_with("PATH") ? getenv(name.c_str()) : nullptr;
+  return inherited != nullptr && *inherited != '\0'
+             ? fmt::format("{}={}:{}", name, value, inherited)
+             : fmt::format("{}={}", name, value);
 }
 
 // A fact is three fields, each ended by a NUL. python/splitmr/description.py writes them.
@@ -41,7 +49,9 @@ void add_fact(Description& job, const std::string& what, const std::string& name
   } else if (what == "file" || what == "archive") {
     job.files.push_back({shipped(value), name, what == "archive"});
   } else if (what == "module") {
-    shipped(value, /*keeps_name=*/true);
+    job.modules.push_back(shipped(value, /*keeps_name=*/true));
+  } else if (what == "variable") {
+    job.environment.push_back(assignment_for(name, value));
   } else if (what == "sort values") {
     job.sorts_values = true;
   } else if (what == "jobconf") {
@@ -73,7 +83,8 @@ std::string ask_for_facts(Workers& workers, const Settings& settings) {
 }  // namespace
 
 Description describe(const Script& script, const Settings& settings) {
-  Description job{std::make_shared<Workers>(worker_for(script))};
+  const Executable python = worker_for(script);
+  Description job{std::make_shared<Workers>(python)};
   std::istringstream fields(
       once([&] { return Answer{ask_for_facts(*job.workers, settings)}; }).front());
   for (std::string what, name, value; std::getline(fields, what, '\0') &&
@@ -81,6 +92,8 @@ Description describe(const Script& script, const Settings& settings) {
                                       std::getline(fields, value, '\0');) {
     add_fact(job, what, name, value);
   }
+  // Python reads variables such as TZ and PYTHONPATH as it starts, so tasks need new workers.
+  if (!job.environment.empty()) job.workers = std::make_shared<Workers>(python, job.environment);
   return job;
 }
 

@@ -31,6 +31,8 @@ struct Description {
   std::vector<StepDescription> steps;
   std::vector<std::pair<std::string, std::string>> jobconf;
   std::vector<StreamingJob::ShippedFile> files;
+  std::vector<std::string> modules;      // the files and packages beside the job that it imports
+  std::vector<std::string> environment;  // NAME=VALUE, from --cmdenv
   bool sorts_values = false;
 };
 

@@ -31,7 +31,10 @@ Executable shell_for(const std::string& role, const std::string& command,
 
 std::optional<Executable> command_of(const std::string& name, const Role& role) {
   if (role.is_script || role.command.empty()) return std::nullopt;
-  return shell_for(name, role.command, role.command);
+  Executable executable = shell_for(name, role.command, role.command);
+  executable.no_match_advice = fmt::format("{}return: mrjob.util.bash_wrap(\"grep PATTERN {}\")",
+                                           streaming::if_no_match, streaming::accept_status_1);
+  return executable;
 }
 
 // Its status 1 means that nothing matched.
@@ -112,6 +115,7 @@ class PythonProgram final : public streaming::StreamingProgram {
  public:
   PythonProgram(const Description& job, std::size_t index, const Settings& settings)
       : StreamingProgram({.files = job.files,
+                          .environment = job.environment,
                           .is_verbatim = true,
                           .sorts_values = job.sorts_values,
                           .owns_process = true},
@@ -189,7 +193,7 @@ class PythonProgram final : public streaming::StreamingProgram {
         words.push_back(
             fmt::format("{}={}{}", name, is_remote(task.path()) ? "" : "file://", task.path()));
     }
-    words.insert(words.begin(), {role, std::to_string(index_), stages_.children.folder()});
+    words.insert(words.begin(), {role, std::to_string(index_), stages_.children.folder_for(task)});
     std::unique_ptr<Worker> worker = workers_->take();
     worker->start(task, words, take_line);
     send_input(*worker);
@@ -246,11 +250,10 @@ std::shared_ptr<const Program> make_step_program(const Description& job, std::si
     if (!given.is_set(key)) settings.set(key, value);
   }
   for (const auto& [key, value] : step.jobconf) settings.set(key, value);
-  // Both Hadoop and mrjob pass over options that have no class, and jobs have come to hold them.
-  if (settings.text(keys::comparator) != "keyfield") settings.unset(keys::comparator_options);
-  if (settings.text(keys::partitioner) != "keyfield") {
-    settings.unset(keys::partitioner_options);
-    settings.unset(keys::partition_fields);
+  // As in mrjob, a job's own settings compress its files, but not what is printed.
+  if (spec.output == "-" && index + 1 == job.steps.size() && !given.is_set(keys::compress)) {
+    settings.unset(keys::compress);
+    settings.unset(keys::compress_codec);
   }
 
   const auto is_there = [](const Role& role) { return role.is_script || !role.command.empty(); };

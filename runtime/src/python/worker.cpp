@@ -4,9 +4,10 @@
 #include <splitmr/detail/program.h>
 #include <splitmr/lines.h>
 #include <splitmr/printable.h>
-#include <unistd.h>
 
 #include <charconv>
+
+#include "streaming/environment.h"
 
 namespace splitmr::python {
 namespace {
@@ -16,15 +17,6 @@ using namespace std::string_view_literals;
 // Follows all that a task wrote to its stderr. One read takes all that the pipe holds, so it comes
 // whole.
 constexpr std::string_view end_of_errors = "\0splitmr: the task has ended\0"sv;
-
-std::vector<std::string> environment() {
-  std::vector<std::string> variables;
-  for (char** variable = environ; *variable != nullptr; ++variable)
-    variables.emplace_back(*variable);
-  // Or the order of a set would depend on which worker made it.
-  if (getenv("PYTHONHASHSEED") == nullptr) variables.emplace_back("PYTHONHASHSEED=0");
-  return variables;
-}
 
 std::string_view take_field(std::string_view& message) {
   const std::string_view field = message.substr(0, message.find('\0'));
@@ -43,7 +35,8 @@ std::string indented(std::string_view lines) {
 
 }  // namespace
 
-Worker::Worker(const Executable& python) : Connection(python, environment(), "") {}
+Worker::Worker(const Executable& python, const std::vector<std::string>& environment)
+    : Connection(python, environment, "") {}
 
 void Worker::start(Task& task, const std::vector<std::string>& words, LineHandler take_line) {
   serve(task);
@@ -141,13 +134,20 @@ void Worker::throw_failure(std::string_view message) {
                                   task_->culprit, indented(traceback)));
 }
 
+Workers::Workers(Executable python, std::vector<std::string> variables)
+    : python_(std::move(python)) {
+  // Otherwise the order of a set would depend on which worker made it.
+  if (getenv("PYTHONHASHSEED") == nullptr) variables.insert(variables.begin(), "PYTHONHASHSEED=0");
+  environment_ = streaming::own_environment_with(variables);
+}
+
 std::unique_ptr<Worker> Workers::take() {
   if (const std::lock_guard lock(mutex_); !idle_.empty()) {
     std::unique_ptr<Worker> worker = std::move(idle_.back());
     idle_.pop_back();
     return worker;
   }
-  return std::make_unique<Worker>(python_);
+  return std::make_unique<Worker>(python_, environment_);
 }
 
 void Workers::give_back(std::unique_ptr<Worker> worker) {

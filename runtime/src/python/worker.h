@@ -23,7 +23,7 @@ class Worker final : public Connection {
  public:
   using LineHandler = std::function<void(std::string_view line)>;
 
-  explicit Worker(const Executable& python);
+  Worker(const Executable& python, const std::vector<std::string>& environment);
 
   // `words` are those of Frame::start. Lines go to `take_line` until finish() returns.
   void start(Task& task, const std::vector<std::string>& words, LineHandler take_line);
@@ -50,7 +50,8 @@ class Worker final : public Connection {
 // The workers that have no task. Threads share one.
 class Workers {
  public:
-  explicit Workers(Executable python) : python_(std::move(python)) {}
+  // `variables` are NAME=VALUE, and are added to this process's own.
+  explicit Workers(Executable python, std::vector<std::string> variables = {});
 
   // Starts one if there is none.
   std::unique_ptr<Worker> take();
@@ -59,6 +60,7 @@ class Workers {
 
  private:
   Executable python_;
+  std::vector<std::string> environment_;
   std::mutex mutex_;
   std::vector<std::unique_ptr<Worker>> idle_;
 };

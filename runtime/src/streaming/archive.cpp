@@ -22,12 +22,12 @@ void unpack_archive(const std::string& path, const std::string& folder,
   const std::unique_ptr<archive, decltype(&archive_read_free)> reader(archive_read_new(),
                                                                       archive_read_free);
   const auto refuse = [&](const char* cause) {
-    throw Error(fmt::format("cannot unpack {}: {}. Ship a sound zip or tar file, or a folder.",
+    throw Error(fmt::format("cannot unpack {}: {}. Ship a valid zip or tar file, or a folder.",
                             printable(path),
                             printable(cause != nullptr ? cause : "it is damaged")));
   };
-  const auto check = [&](int status, int worst_allowed = ARCHIVE_OK) {
-    if (status < worst_allowed) refuse(archive_error_string(reader.get()));
+  const auto check = [&](int status) {
+    if (status < ARCHIVE_OK) refuse(archive_error_string(reader.get()));
     return status;
   };
   const auto inside = [&](const char* name) {
@@ -46,10 +46,10 @@ void unpack_archive(const std::string& path, const std::string& folder,
   check(archive_read_open_filename(reader.get(), path.c_str(), 64 << 10));
   std::filesystem::create_directory(folder);
   archive_entry* entry = nullptr;
-  while (check(archive_read_next_header(reader.get(), &entry), ARCHIVE_WARN) != ARCHIVE_EOF) {
+  while (check(archive_read_next_header(reader.get(), &entry)) != ARCHIVE_EOF) {
     if (stop.stop_requested()) throw Cancelled();
     const auto kind = archive_entry_filetype(entry);
-    if (kind == AE_IFBLK || kind == AE_IFCHR) refuse("it holds a device");
+    if (kind == AE_IFBLK || kind == AE_IFCHR) refuse("it contains a device");
     archive_entry_copy_pathname(entry, inside(archive_entry_pathname(entry)).c_str());
     if (const char* original = archive_entry_hardlink(entry)) {
       archive_entry_copy_hardlink(entry, inside(original).c_str());

@@ -4,6 +4,7 @@
 #include <splitmr/printable.h>
 
 #include <csignal>
+#include <mutex>
 
 #include "streaming/environment.h"
 
@@ -22,15 +23,15 @@ ChildContext::ChildContext(StreamingJob streaming_job) : job(checked(std::move(s
 std::vector<std::string> ChildContext::environment_for(const Executable& executable, Task& task) {
   task.check_stop();
   std::vector<std::string> extra;
-  // Or Python's cache of the shipped modules would be new files in the work folder.
-  if (!folder().empty()) extra = {"PWD=" + folder(), "PYTHONDONTWRITEBYTECODE=1"};
-  // Or Python's hash() would send a key to another reduce from each map.
+  // Otherwise Python's cache of the shipped modules would count as files that the commands wrote.
+  if (!job.files.empty()) extra = {"PWD=" + folder_for(task), "PYTHONDONTWRITEBYTECODE=1"};
+  // Otherwise Python's hash() would send a key to another reduce from each map.
   if (executable.role == "partitioner") extra.emplace_back("PYTHONHASHSEED=0");
   extra.insert(extra.end(), job.environment.begin(), job.environment.end());
   Environment environment = make_environment(task, extra);
   if (!has_warned_of_environment_.exchange(true)) {
     for (const std::string& key : environment.left_out) {
-      tell(task, printable(key) + " is not in the environment: it is too long, or holds a NUL.");
+      tell(task, printable(key) + " is not in the environment: it is too long, or contains a NUL.");
     }
   }
   if (job.is_verbose) {
@@ -39,17 +40,28 @@ std::vector<std::string> ChildContext::environment_for(const Executable& executa
   return std::move(environment.variables);
 }
 
-void ChildContext::begin_run(const std::string& temp_dir, bool runs_shipped_file,
+void ChildContext::begin_run(const Step& step, bool runs_shipped_file,
                              const std::stop_token& stop) {
   on_stop_.emplace(stop, [this] { clear(); });
   const std::lock_guard lock(mutex_);
   if (stop.stop_requested()) throw Cancelled();
   if (job.owns_process) guardian_.emplace();
-  if (job.files.empty()) return;
-  folder_path_ = folder_.emplace(job.files, temp_dir, runs_shipped_file, stop).path();
+  if (!job.files.empty()) folder_.emplace(job.files, step, runs_shipped_file, stop);
+}
+
+std::string ChildContext::folder_for(const Task& task) {
+  const std::shared_lock lock(mutex_);
+  task.check_stop();  // A stop removes the work folder.
+  return folder_ ? folder_->open_attempt(task) : "";
+}
+
+void ChildContext::end_attempt(const Task& task) {
+  const std::shared_lock lock(mutex_);
+  if (folder_) folder_->close_attempt(task);
 }
 
 void ChildContext::end_run() {
+  if (const std::shared_lock lock(mutex_); folder_) folder_->check_shipped_files_are_unchanged();
   on_stop_.reset();
   clear();
 }
@@ -61,7 +73,7 @@ void ChildContext::clear() {
 }
 
 Child::Child(const Executable& executable, Task& task, ChildContext& context, LineHandler take_line)
-    : Connection(executable, context.environment_for(executable, task), context.folder()),
+    : Connection(executable, context.environment_for(executable, task), context.folder_for(task)),
       take_line_(std::move(take_line)) {
   serve(task);
 }
@@ -74,12 +86,9 @@ void Child::finish() {
     std::string what = how_it_ended();
     if (executable_.is_shell && exit_->status == 128 + SIGPIPE) {
       what +=
-          " Only a plain pipeline, with | as its one operator, "
-          "may have a stage stop reading early.";
+          " A stage may stop reading early only in a plain pipeline, where | is the only operator.";
     } else if (exit_->status == 1 && !log_->has_messages()) {
-      what +=
-          fmt::format(" If that only means that it found nothing, as with grep, add -D {}=false.",
-                      keys::exit_is_failure);
+      what += executable_.no_match_advice;
     }
     fail(what);
   }

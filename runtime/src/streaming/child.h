@@ -3,7 +3,7 @@
 
 #include <atomic>
 #include <functional>
-#include <mutex>
+#include <shared_mutex>
 
 #include "processes/connection.h"
 #include "streaming/executable.h"
@@ -19,18 +19,19 @@ class ChildContext {
   const StreamingJob job;
 
   // Ships the files. A request on `stop` ends the run before it returns.
-  void begin_run(const std::string& temp_dir, bool runs_shipped_file, const std::stop_token& stop);
+  void begin_run(const Step& step, bool runs_shipped_file, const std::stop_token& stop);
+  // Throws if a command has changed a shipped file.
   void end_run();
-  // Where commands run; empty for the current folder.
-  const std::string& folder() const { return folder_path_; }
+  // Where the commands of the task's present attempt run; empty for the current folder.
+  std::string folder_for(const Task& task);
+  void end_attempt(const Task& task);
   std::vector<std::string> environment_for(const Executable& executable, Task& task);
 
  private:
   void clear();
 
   std::atomic<bool> has_warned_of_environment_ = false;
-  std::string folder_path_;
-  std::mutex mutex_;
+  std::shared_mutex mutex_;  // Tasks share it, and only the start and the end of a run do not.
   std::optional<WorkFolder> folder_;
   std::optional<Guardian> guardian_;
   std::optional<std::stop_callback<std::function<void()>>> on_stop_;

@@ -44,17 +44,19 @@ void add_settings(const Settings& settings, Variables& variables,
   }
 }
 
+std::string task_id(const Task& task) {
+  return fmt::format("local_0001_{}_{:06}", task.is_map() ? 'm' : 'r', task.id);
+}
+
 void add_task(const Task& task, Variables& variables) {
   const auto set = [&](const char* name, const char* old_name, const auto& value) {
     variables[name] = variables[old_name] = fmt::format("{}", value);
   };
-  const std::string id = fmt::format("local_0001_{}_{:06}", task.is_map() ? 'm' : 'r', task.id);
   set("mapreduce_job_id", "mapred_job_id", "job_local_0001");
   set("mapreduce_job_maps", "mapred_map_tasks", task.job->all_maps());
   set("mapreduce_job_reduces", "mapred_reduce_tasks", task.job->reduces);
-  set("mapreduce_task_id", "mapred_tip_id", "task_" + id);
-  set("mapreduce_task_attempt_id", "mapred_task_id",
-      fmt::format("attempt_{}_{}", id, task.attempt));
+  set("mapreduce_task_id", "mapred_tip_id", "task_" + task_id(task));
+  set("mapreduce_task_attempt_id", "mapred_task_id", attempt_id(task));
   set("mapreduce_task_partition", "mapred_task_partition", task.id);
   set("mapreduce_task_ismap", "mapred_task_is_map", task.is_map());
   const Destination& output = task.job->output;
@@ -79,19 +81,35 @@ void add_task(const Task& task, Variables& variables) {
   set("mapreduce_map_input_length", "map_input_length", chunk.length);
 }
 
+Variables inherited_variables() {
+  Variables variables;
+  for (char** entry = environ; *entry != nullptr; ++entry) assign(variables, *entry);
+  return variables;
+}
+
+std::vector<std::string> assignments(Variables variables, const std::vector<std::string>& extra) {
+  for (const std::string& assignment : extra) assign(variables, assignment);
+  std::vector<std::string> all;
+  for (const auto& [name, value] : variables) all.push_back(fmt::format("{}={}", name, value));
+  return all;
+}
+
 }  // namespace
+
+std::string attempt_id(const Task& task) {
+  return fmt::format("attempt_{}_{}", task_id(task), task.attempt);
+}
+
+std::vector<std::string> own_environment_with(const std::vector<std::string>& extra) {
+  return assignments(inherited_variables(), extra);
+}
 
 Environment make_environment(const Task& task, const std::vector<std::string>& extra) {
   Environment environment;
-  Variables variables;
-  for (char** inherited = environ; *inherited != nullptr; ++inherited)
-    assign(variables, *inherited);
+  Variables variables = inherited_variables();
   add_settings(task.settings(), variables, environment.left_out);
   add_task(task, variables);
-  for (const std::string& assignment : extra) assign(variables, assignment);
-  for (const auto& [name, value] : variables) {
-    environment.variables.push_back(fmt::format("{}={}", name, value));
-  }
+  environment.variables = assignments(std::move(variables), extra);
   return environment;
 }
 

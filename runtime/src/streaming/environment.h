@@ -12,5 +12,10 @@ struct Environment {
 
 // `extra` holds NAME=VALUE, and beats all the rest.
 Environment make_environment(const Task& task, const std::vector<std::string>& extra);
+// The same for a process that belongs to no task.
+std::vector<std::string> own_environment_with(const std::vector<std::string>& extra);
+
+// As Hadoop spells it: attempt_local_0001_m_000003_0.
+std::string attempt_id(const Task& task);
 
 }  // namespace splitmr::streaming

@@ -170,7 +170,7 @@ class Finder {
     const std::string line = start.substr(2, start.find('\n') - 2);
     if (line.find('\r') != std::string::npos) {
       refuse(fmt::format(
-          R"({} has Windows (CRLF) line ends, which spoil its #! line. Run sed -i 's/\r$//' {})",
+          R"({} has Windows (CRLF) line ends, which break its #! line. Run sed -i 's/\r$//' {})",
           name, shell_word(path)));
     }
     std::string interpreter;
@@ -204,9 +204,44 @@ std::string advise_shell(const std::string& role, const std::string& command,
                        : fmt::format("write:\n    -{} {}", role, shell_word(form)));
 }
 
+// A word for bash that cut_into_words() also takes as one. Hadoop's rules let no word contain both
+// kinds of quote.
+std::string quoted_for_bash(std::string_view word) {
+  if (word.find('\'') == word.npos) {
+    return shell_word(word) == word ? std::string(word) : fmt::format("'{}'", word);
+  }
+  std::string quoted = "\"";
+  for (const char c : word) quoted.append(c == '$' || c == '`' || c == '\\' ? "\\" : "") += c;
+  return quoted + '"';
+}
+
+// The advice is for one command. Ignoring all statuses would let a crashed reducer commit.
+std::string advise_on_no_match(const std::string& role, const std::vector<std::string>& words) {
+  std::string command;
+  for (const std::string& word : words) command += quoted_for_bash(word) + " ";
+  return fmt::format("{}write:\n    -{} {}", if_no_match, role,
+                     shell_word(command + std::string(accept_status_1)));
+}
+
 }  // namespace
 
+Executable find_on_path(const std::string& role, const std::string& name) {
+  Executable executable{role, name};
+  const StreamingJob no_files;
+  const Finder finder(executable, no_files);
+  const auto found =
+      name.find('/') == name.npos ? finder.on_path(name) : finder.in_work_folder(name);
+  if (!found) {
+    throw UsageError(fmt::format("{} is not on PATH. Install it, or add its folder to PATH.",
+                                 executable.description()));
+  }
+  executable.path = fs::absolute(found->source);
+  executable.arguments = {executable.path};
+  return executable;
+}
+
 Executable with_argument(Executable executable, const std::string& word) {
+  executable.no_match_advice.clear();  // The word would land after the ||.
   if (executable.is_shell) {
     std::string& script = executable.arguments.back();
     script.erase(script.find_last_not_of(" \t\n;") + 1).append(" " + word);
@@ -235,6 +270,11 @@ Executable find_executable(const std::string& role, const std::string& command,
     const auto found = finder.program(executable.arguments.front());
     finder.check(executable.arguments.front(), found);
     executable.path = found->path;
+    // Bash looks on PATH first, so it needs the path of any other program.
+    std::vector<std::string> for_bash = executable.arguments;
+    const auto on_path = finder.on_path(for_bash.front());
+    if (!on_path || on_path->path != found->path) for_bash.front() = found->path;
+    executable.no_match_advice = advise_on_no_match(role, for_bash);
     return executable;
   }
 
@@ -243,6 +283,8 @@ Executable find_executable(const std::string& role, const std::string& command,
   finder.check_stages(words, is_plain);
   const auto bash = finder.on_path("bash");
   executable.is_shell = true;
+  executable.no_match_advice =
+      fmt::format("{}write that stage as: {{ grep PATTERN {}; }}", if_no_match, accept_status_1);
   executable.path = bash && !bash->is_shipped ? bash->path : "/bin/bash";
   executable.arguments = {"bash"};
   // If statuses count for nothing, stopping at one would lose the rest of the output in silence.

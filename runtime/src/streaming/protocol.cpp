@@ -48,7 +48,8 @@ std::optional<KeyFields> partitioner_of(const StreamingJob& job, const Settings&
   if (settings.text(keys::partitioner) != "keyfield") {
     for (const std::string_view key : {keys::partitioner_options, keys::partition_fields}) {
       refuse_without_class(settings, key,
-                           "-partitioner org.apache.hadoop.mapred.lib.KeyFieldBasedPartitioner");
+                           "-partitioner org.apache.hadoop.mapred.lib.KeyFieldBasedPartitioner, or "
+                           "in a Python job set PARTITIONER to that class.");
     }
     return std::nullopt;
   }

@@ -198,7 +198,7 @@ void StreamingProgram::reduce(SortedRecords& records, Output& out) const {
 
 void StreamingProgram::begin_tasks(const JobPlan& plan, const std::stop_token& stop) const {
   if (stages_.partitioner.executable) stages_.partitioner.places.clear();
-  stages_.children.begin_run(plan.resources.temp_dir, stages_.runs_shipped_file, stop);
+  stages_.children.begin_run(plan, stages_.runs_shipped_file, stop);
 }
 
 void StreamingProgram::run_mapper(MapInput& input, Task& task, MapOutput& out) const {

@@ -47,6 +47,7 @@ class StreamingProgram : public Program {
   void combine(Task& task, SortedRecords& records, Collector& out) const final;
   void reduce(SortedRecords& records, Output& out) const final;
   void begin_tasks(const JobPlan& plan, const std::stop_token& stop) const override;
+  void end_attempt(const Task& task) const final { stages_.children.end_attempt(task); }
   void end_tasks() const override { stages_.children.end_run(); }
 
   // The three stages, which a job in Python has its own way to run.

@@ -4,6 +4,7 @@ package splitmr;
 
 import java.io.FileNotFoundException;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.net.URI;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
@@ -67,8 +68,10 @@ final class HadoopFiles {
       removeAtExit(system, path);
     } else if (verb.equals("mkdir")) {
       require(system.exists(path) || system.mkdirs(path));
-    } else if (verb.equals("touch")) {
-      system.create(path, false).close();
+    } else if (verb.equals("write")) {
+      OutputStream file = system.create(path, false);
+      file.write(request.field());
+      file.close();
     } else if (verb.equals("upload")) {
       FileSystem local = FileSystem.getLocal(settings).getRaw();
       require(FileUtil.copy(local, new Path(request.text()), system, path, false, false, settings));

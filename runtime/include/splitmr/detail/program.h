@@ -101,6 +101,8 @@ class Program {
   virtual bool could_emit(const Shuffled& /*record*/) const { return true; }
   // Called before the first task.
   virtual void begin_tasks(const JobPlan& /*plan*/, const std::stop_token& /*stop*/) const {}
+  // Called after each attempt at a task that succeeds.
+  virtual void end_attempt(const Task& /*task*/) const {}
   // Called after the last task, before the commit. A run that fails requests Task::stop instead.
   virtual void end_tasks() const {}
 };
