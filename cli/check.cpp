@@ -53,7 +53,7 @@ int check(const Arguments& arguments) {
        "Would a cluster give the same answer? Runs a job again with other maps, other reduces, the "
        "combiner zero to two times and other orders of values. JOB is a built-in job, streaming, "
        "python JOB.py, or a program that is built on splitmr::main. ARGS are the job's own, "
-       "without OUTPUT. The status is 1 if any run disagrees.",
+       "without OUTPUT. The status is 1 if any run disagrees, or if the check could not tell.",
        "splitmr check python mean.py readings.txt\n"
        "splitmr check --expect answer.txt streaming -input book.txt -mapper ./map.py -reducer "
        "./reduce.py\n"

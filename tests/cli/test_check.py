@@ -1,4 +1,4 @@
-"""splitmr check catches each classic mistake, and passes its mended twin."""
+"""splitmr check catches each classic mistake, and passes its corrected twin."""
 
 import gzip
 import json
@@ -122,7 +122,7 @@ def test_mistakes_in_streaming(here, name):
     ("count", "--input-format", "csv", "--by", "city", "--mean", "t", "in"),
     (BUILD / "examples/inverted_index", "in"),
 ], ids=lambda job: str(job[0]).rpartition("/")[2])
-def test_sound_jobs_pass(here, job):
+def test_correct_jobs_pass(here, job):
     assert varied(here, *job) == []
 
 
@@ -200,16 +200,61 @@ def test_a_mean_of_means_is_caught_in_input_that_cannot_be_cut(here):
     assert varied(here, "python", "job.py", "in.gz") == ["combiner"]
 
 
-@pytest.mark.parametrize("mapper, warning", [("true", "nothing"), ("cat", "no tab"),
-                                             ("tr , '\\t'", None)])
-def test_a_mapper_that_prints_nothing_or_no_separator_is_warned_of(here, mapper, warning):
+@pytest.mark.parametrize("scale", ["1e-12", "1e-200"])
+def test_a_mean_of_means_is_caught_on_tiny_values(here, scale):
+    for code, expected in zip(PYTHON["a mean as combiner"][1:], (["combiner"], [])):
+        write_job(here, code.replace("float(line[2:])", f"float(line[2:]) * {scale}"))
+        assert varied(here, "python", "job.py", "in") == expected
+
+
+@pytest.mark.parametrize("mapper, warning", [("cat", "no tab"), ("tr , '\\t'", None)])
+def test_a_mapper_that_prints_no_separator_is_warned_of(here, mapper, warning):
     result = check(here, "streaming", "-input", "in", "-mapper", mapper)
     assert result["passed"] and [warning in w for w in result["warnings"]] == [True] * bool(warning)
 
 
+@pytest.mark.parametrize("job, reason", [
+    (("in.gz", "-mapper", "tail -n +2"), "could not be cut"),
+    (("line", "-mapper", "cat"), "could not be cut"),
+    (("in", "-mapper", "true"), "printed or emitted nothing"),
+    (("in", "-reducer", "true"), "wrote nothing"),
+    (("empty",), "no records"),
+])
+def test_a_check_that_could_not_have_failed_does_not_pass(here, job, reason):
+    here.write("in.gz", gzip.compress(READINGS.encode()))
+    here.write("line", "a\t1\n")
+    here.write("empty", "")
+    findings = check(here, "streaming", "-input", *job)["findings"]
+    assert {found["varied"] for found in findings} == {"could_not_tell"}
+    assert reason in findings[0]["message"]
+    text = here.run("check", "streaming", "-input", *job, status=1).stdout.decode()
+    assert reason in text and text.endswith("\ncould not tell\n")
+
+
+@pytest.mark.parametrize("splits", [("--no-split",), ("--input-format", "wholefile"),
+                                    ("--input-format", "nline")])
+def test_a_job_that_chooses_its_own_splits_can_pass(here, splits):
+    here.write("in", "a\t1\nb\t2\n")
+    assert varied(here, "streaming", "-input", "in", "-mapper", "cat", *splits) == []
+
+
+@pytest.mark.parametrize("before, body, status, cause", [
+    ("import no_such_module", WORD_COUNT, 1, "no_such_module"),
+    ("def broken(:", WORD_COUNT, 1, "SyntaxError"),
+    ("", "def mapper(self, _, line): 1 / 0", 1, "ZeroDivisionError"),
+    ("", "LIBJARS = ['a.jar']", 2, "LIBJARS"),
+])
+def test_the_json_tells_of_a_job_that_cannot_run(here, before, body, status, cause):
+    write_job(here, body, before)
+    result = here.json("check", "python", "job.py", "in", status=status)
+    [finding] = result["findings"]
+    assert not result["passed"] and finding["varied"] == "as_given" and cause in finding["message"]
+
+
 def test_input_that_cannot_be_cut_is_warned_of(here):
     here.write("in.gz", gzip.compress(READINGS.encode()))
-    assert "could not be cut" in check(here, "wordcount", "in.gz")["warnings"][0]
+    result = check(here, "wordcount", "in.gz")
+    assert result["passed"] and "could not be cut" in result["warnings"][0]
 
 
 @pytest.mark.parametrize("args, status, message", [

@@ -92,7 +92,7 @@ bool agree(const Pieces& a, const Pieces& b, Tolerance tolerance) {
         x.is_in_key ? Tolerance{std::min(tolerance.share, Tolerance().share)} : tolerance;
     if (x.is_integer() && y.is_integer() && !allowed.covers_integers) return x.text == y.text;
     const double size = std::max(std::abs(x.value), std::abs(y.value));
-    const bool is_noise = size < std::min(allowed.share, Tolerance().share) &&
+    const bool is_noise = size < std::min(allowed.share, tolerance.noise) &&
                           (allowed.covers_tiny_numbers || x.value == 0 || y.value == 0);
     return is_noise || std::abs(x.value - y.value) <= allowed.share * size;
   };
@@ -121,6 +121,15 @@ class Answer {
 };
 
 }  // namespace
+
+double smallest_number_in(std::string_view text) {
+  double smallest = INFINITY;
+  const Pieces pieces(text);
+  for (const Pieces::Number& number : pieces.numbers) {
+    if (number.value != 0) smallest = std::min(smallest, std::abs(number.value));
+  }
+  return smallest;
+}
 
 void sort_answer(JobSpec spec) {
   spec.settings.set(keys::recursive, "true");  // Side files are part of an answer.

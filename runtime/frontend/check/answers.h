@@ -10,8 +10,9 @@ namespace splitmr {
 struct Tolerance {
   double share = 1e-9;
   bool covers_integers = false;
-  // A sum that cancels leaves only its error. So a number below 1e-9 agrees with 0, and if this is
-  // set, with any other such.
+  // A sum that cancels leaves only its rounding error. So a number below `noise` agrees with 0,
+  // and under `covers_tiny_numbers` with any other such number.
+  double noise = 1e-9;
   bool covers_tiny_numbers = false;
 };
 
@@ -26,6 +27,9 @@ struct Disagreement {
 
   std::uint64_t size() const { return first.count + second.count; }
 };
+
+// The least magnitude among the numbers in `text` that are not 0; infinity if there is none.
+double smallest_number_in(std::string_view text);
 
 // Sorts the lines of spec.inputs into the file spec.output, so that lines that agree meet.
 void sort_answer(JobSpec spec);

@@ -27,15 +27,18 @@ struct FirstLook final : Observer {
   void heard(const Task& task, std::string_view message) override {
     print_message(fmt::format("[{}] {}\n", task.name(), message));
   }
-  bool wants_records(const Task& task) override {
-    return task.is_map() && task.job->traits.reads_stream_keys && !has_values;
-  }
+  bool wants_records(const Task& task) override { return task.is_map(); }
   bool saw(const Task& /*task*/, const StageRecord& record) override {
-    has_values |= record.stage == Stage::map_output && !record.value.empty();
-    return record.stage == Stage::map_output && !has_values;
+    if (record.stage != Stage::map_output) return false;
+    has_values |= !record.value.empty();
+    smallest_number = std::min(
+        {smallest_number, smallest_number_in(record.key), smallest_number_in(record.value)});
+    return true;
   }
 
+  // Of what the maps emit.
   bool has_values = false;
+  double smallest_number = INFINITY;
 };
 
 // A cluster's splits are large, so a job need not be ready for one that owns no record.
@@ -52,6 +55,13 @@ bool has_split_without_records(const JobPlan& plan) {
       return true;
   }
   return false;
+}
+
+// Whether the job, and not the size of a split, decides what each map reads.
+bool has_fixed_splits(const Step& step) {
+  const InputFile plain_file;
+  return step.sizes.no_split || !step.format->can_split(plain_file) ||
+         step.format->cutting() == Cutting::by_lines;
 }
 
 void cut_at(std::uint64_t size, Step& step) {
@@ -115,6 +125,7 @@ class Checker {
 
   Disagreement compare_with(std::string_view name) const {
     Tolerance tolerance = options_.tolerance;
+    tolerance.noise = noise_;
     tolerance.covers_tiny_numbers = name != "expected";
     return compare_answers(path_of("given"), path_of(name), tolerance);
   }
@@ -124,22 +135,26 @@ class Checker {
     given_ = run_into("given", steps_, [&](const Step& step) -> std::vector<Observer*> {
       return {&looks[step.index.value_or(0)]};
     });
+    // A result is rounding noise only if it is far smaller than the numbers that it came from.
+    noise_ = std::min(noise_, looks.front().smallest_number / 1000);
     for (std::size_t i = 0; i < given_.size(); ++i) {
       const JobPlan& plan = *given_[i].plan;
       const Counters& counters = given_[i].counters;
-      const auto warn = [&](std::string_view text) { verdict_.warn(plan.name(": ").append(text)); };
-      if (counters[Counter::map_input_records] == 0) {
-        return warn("there are no records to map, so the check shows little.");
-      }
-      if (counters[Counter::map_output_records] == 0) {
-        return warn("the mapper printed or emitted nothing, so the check shows little.");
-      }
-      if (plan.reduces > 0 && counters[Counter::reduce_output_records] == 0) {
-        return warn("the reducer wrote nothing, so the check shows little.");
+      const std::string_view lack =
+          counters[Counter::map_input_records] == 0    ? "there are no records to map"
+          : counters[Counter::map_output_records] == 0 ? "the mapper printed or emitted nothing"
+          : plan.reduces > 0 && counters[Counter::reduce_output_records] == 0
+              ? "the reducer wrote nothing"
+              : "";
+      if (!lack.empty()) {
+        return verdict_.add_doubt(fmt::format(
+            "{}{}, so there is nothing to compare. Give input for which the job has output.",
+            plan.name(": "), lack));
       }
       if (plan.traits.reads_stream_keys && !plan.traits.can_slice_map && plan.reduces > 0 &&
           !looks[i].has_values) {
-        warn(
+        verdict_.warn(
+            plan.name(": ") +
             "the mapper printed no tab or other separator before a value, so each whole line is a "
             "key.");
       }
@@ -211,7 +226,7 @@ class Checker {
 
   void vary_maps(Step plain, bool has_lost_combiner) {
     const Plan& input = given_[index_].plan->splits;
-    if (plain.sizes.no_split || input.files().empty()) return;
+    if (has_fixed_splits(plain) || input.files().empty()) return;
     const std::uint64_t largest = std::ranges::max(input.files(), {}, &InputFile::size).size;
     bool was_varied = false;
     for (const std::uint64_t pieces : {1, 2, 3, 4, 7, 19}) {
@@ -225,9 +240,11 @@ class Checker {
       cut_at(size, combining);
       attempt(Varied::combiner, "with the combiner", combining);
     }
-    if (!was_varied && index_ == 0 && !plain.has_own_format)
-      verdict_.warn(
-          "the input could not be cut into other maps. Give a plain file with more records.");
+    if (was_varied || index_ > 0 || plain.has_own_format) return;
+    const std::string why =
+        "the input could not be cut into other maps. Give an uncompressed file with more records.";
+    // A map that keeps nothing from record to record cannot depend on where its split starts.
+    plain.traits.can_slice_map ? verdict_.warn(why) : verdict_.add_doubt(why);
   }
 
   // Only upwards, since a job's own partitioner may need as many as it has.
@@ -255,8 +272,13 @@ class Checker {
   Temporary scratch_;
   std::vector<JobResult> given_;
   std::size_t index_ = 0;  // of the step that is being varied
+  double noise_ = Tolerance().noise;
   Verdict verdict_;
 };
+
+void print_verdict(std::string_view text) try { print(text); } catch (const BrokenPipe&) {
+  // The exit status still gives the verdict.
+}
 
 }  // namespace
 
@@ -271,8 +293,9 @@ void CheckOptions::add_to(CommandLine& line) {
              [this](std::string_view text) {
                tolerance.share = to_number<double>(text).value_or(-1);
                if (std::isnan(tolerance.share) || tolerance.share < 0 || tolerance.share >= 1)
-                 throw UsageError(
-                     fmt::format("--tolerance {} is not a share, such as 1e-6.", printable(text)));
+                 throw UsageError(fmt::format(
+                     "--tolerance {} is not a share. Give a number from 0 up to 1, such as 1e-6.",
+                     printable(text)));
                tolerance.covers_integers = true;
              }}});
 }
@@ -282,15 +305,17 @@ int check(Command& command, const std::function<void()>& prepare) {
   command.is_checked = true;
   prepare_for_reruns(command, "a check", {"--report", "--fail"},
                      [&](CommandLine& line) { options.add_to(line); });
-  prepare();
-
-  const StopOnSignal signals;
-  const Verdict verdict = Checker(command, options, signals.token()).run();
+  Verdict verdict;
   try {
-    print(command.json ? verdict.json() : verdict.text());
-  } catch (const BrokenPipe&) {
-    // The status still tells.
+    prepare();
+    const StopOnSignal signals;
+    verdict = Checker(command, options, signals.token()).run();
+  } catch (const Error& error) {
+    verdict.add_failure(Varied::as_given, "as it was given", error.what());
+    if (command.json) print_verdict(verdict.json());
+    throw;
   }
+  print_verdict(command.json ? verdict.json() : verdict.text());
   return verdict.has_passed() ? 0 : 1;
 }
 

@@ -40,6 +40,7 @@ constexpr Kind kinds[] = {
      "On a cluster a key's values come in any order. Sort them in the reducer, or ask for sorted\n"
      "values: SORT_VALUES in Python, --value-order sorted in Streaming, or group_by in C++."},
     {"expected", "the expected answer", ""},
+    {"as_given", "the job as it was given", ""},
 };
 
 const Kind& kind_of(Varied varied) { return kinds[static_cast<int>(varied)]; }
@@ -78,8 +79,13 @@ void Verdict::keep_if_smallest(Varied varied, std::uint64_t size, const std::str
   trials.message = fmt::format("{}{}{}", message, lesson.empty() ? "" : "\n", lesson);
 }
 
-bool Verdict::has_passed() const {
-  return std::ranges::all_of(trials_, [](const auto& each) { return each.second.size == 0; });
+void Verdict::add_doubt(const std::string& reason) {
+  warn(reason);
+  doubts_.push_back(reason);
+}
+
+bool Verdict::has_failed() const {
+  return std::ranges::any_of(trials_, [](const auto& each) { return each.second.size > 0; });
 }
 
 std::string Verdict::text() const {
@@ -91,7 +97,7 @@ std::string Verdict::text() const {
       text += fmt::format("      {}\n", take_line(lines));
   }
   for (const std::string& warning : warnings_) text += fmt::format("warning: {}\n", warning);
-  return text + (has_passed() ? "passed\n" : "failed\n");
+  return text + (has_passed() ? "passed\n" : has_failed() ? "failed\n" : "could not tell\n");
 }
 
 std::string Verdict::json() const {
@@ -101,6 +107,13 @@ std::string Verdict::json() const {
   for (const auto& [varied, trials] : trials_) {
     if (trials.size > 0)
       json.object().text("varied", kind_of(varied).name).text("message", trials.message).end();
+  }
+  if (!has_failed()) {
+    for (const std::string& doubt : doubts_)
+      json.object()
+          .text("varied", "could_not_tell")
+          .text("message", "The check could not tell: " + doubt)
+          .end();
   }
   json.end().array("warnings");
   for (const std::string& warning : warnings_) json.text("", warning);
