@@ -113,6 +113,8 @@ def test_a_wrong_offset_in_a_zips_directory_loses_no_member(here, offset, text):
     struct.pack_into("<I", data, data.rindex(b"PK\1\2") + 42, offset)
     here.write("a.zip", data)
     assert "cannot unpack a.zip" in here.run("wordcount", "a.zip", "-", status=1).err
+    shipping = ["streaming", "-archives", "a.zip", "-input", "-", "-output", "-", "-mapper", "cat"]
+    assert "cannot unpack a.zip" in here.run(*shipping, status=1).err
 
 
 def test_a_damaged_pax_record_fails(here):

@@ -11,9 +11,25 @@
 #include <memory>
 
 #include "codecs/archive_locale.h"
+#include "codecs/first_bytes.h"
+#include "codecs/zip_directory.h"
 #include "files/folder.h"
 
 namespace splitmr::streaming {
+namespace {
+
+int entries_in_zip_directory(const std::string& path) {
+  InputFile zip{.path = path, .is_binary = true};
+  inspect_file(zip, 0);
+  const File file = File::open(path);
+  ZipDirectory directory(zip, file);
+  int count = 0;
+  for (std::uint64_t at = directory.begin(); at < directory.end(); at = directory.select(at))
+    ++count;
+  return count;
+}
+
+}  // namespace
 
 void unpack_archive(const std::string& path, const std::string& folder,
                     const std::stop_token& stop) {
@@ -57,6 +73,11 @@ void unpack_archive(const std::string& path, const std::string& folder,
     archive_entry_set_perm(entry, 0700);
     check(archive_read_extract(reader.get(), entry, ARCHIVE_EXTRACT_SECURE_SYMLINKS));
   }
+  // libarchive drops, with no warning, an entry whose offset repeats another's.
+  const bool is_plain_zip = archive_format(reader.get()) == ARCHIVE_FORMAT_ZIP &&
+                            archive_filter_code(reader.get(), 0) == ARCHIVE_FILTER_NONE;
+  if (is_plain_zip && archive_file_count(reader.get()) != entries_in_zip_directory(path))
+    refuse("an entry of its directory has the wrong offset");
 }
 
 }  // namespace splitmr::streaming
