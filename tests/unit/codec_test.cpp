@@ -154,7 +154,7 @@ TEST_P(EveryCodec, TellsPlainTextFromTrailingJunk) {
                          [&] { read_all(decompress(GetParam(), trickle(junk), name, ample)); }));
   EXPECT_TRUE(fails_with("--binary", [&] { unpack(GetParam(), junk); }));
   const std::string packed = pack(GetParam(), "text") + junk;
-  EXPECT_TRUE(fails_with("sound copy", [&] { unpack(GetParam(), packed); }));
+  EXPECT_TRUE(fails_with("valid copy", [&] { unpack(GetParam(), packed); }));
 }
 
 TEST_P(EveryCodec, TakesZerosAfterTheLastMember) {

@@ -98,14 +98,13 @@ void ArchiveCursor::open_reader(std::uint64_t offset) {
         }
       });
   if (zip_) {
-    archive_read_set_seek_callback(
-        reader, [](::archive*, void* data, la_int64_t offset, int whence) {
-          auto& self = *static_cast<ArchiveCursor*>(data);
-          self.position_ = offset + (whence == SEEK_SET   ? 0
-                                     : whence == SEEK_CUR ? self.position_
-                                                          : self.input_->size);
-          return static_cast<la_int64_t>(self.position_);
-        });
+    archive_read_set_seek_callback(reader, [](::archive*, void* data, la_int64_t step, int whence) {
+      auto& self = *static_cast<ArchiveCursor*>(data);
+      self.position_ = step + (whence == SEEK_SET   ? 0
+                               : whence == SEEK_CUR ? self.position_
+                                                    : self.input_->size);
+      return static_cast<la_int64_t>(self.position_);
+    });
   }
   if (input_->codec == Codec::none) {
     // A skip stops at the end of the file, so that one that is cut off is noticed.

@@ -94,7 +94,7 @@ void throw_wrong_format(std::string_view path, Codec codec) {
       path, fmt::format("it is not {} data, or its start is damaged", codec_name(codec)),
       codec_of(path) == codec
           ? fmt::format("If it is plain text, or gzip, bzip2, zstd or xz data, take {} off its "
-                        "name. If not, replace it with a good copy.",
+                        "name. If not, replace it with a valid copy.",
                         codec_suffix(codec))
           : "If it only starts like such data, add --binary.");
 }

@@ -76,7 +76,7 @@ std::uint64_t decompressor_memory(Codec codec, const ReadAt& read_at);
 
 // Throws "cannot unpack PATH: CAUSE. REMEDY".
 [[noreturn]] void throw_cannot_unpack(std::string_view path, std::string_view cause,
-                                      std::string_view remedy = "Replace it with a good copy.");
+                                      std::string_view remedy = "Replace it with a valid copy.");
 // For a file whose first bytes do not fit its codec.
 [[noreturn]] void throw_wrong_format(std::string_view path, Codec codec);
 

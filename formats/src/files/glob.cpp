@@ -25,9 +25,9 @@ int take_character(std::string_view& text) {
 }
 
 [[noreturn]] void malformed(std::string_view glob, std::string_view cause) {
-  throw UsageError(
-      fmt::format("the glob {} is malformed: {}. Put \\ before a sign meant as itself.",
-                  printable(glob), cause));
+  throw UsageError(fmt::format(
+      "the glob {} is malformed: {}. Put \\ before a character that is meant literally.",
+      printable(glob), cause));
 }
 
 // The first of `signs` at or after `from` that is neither escaped nor inside braces.

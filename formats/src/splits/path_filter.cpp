@@ -77,7 +77,7 @@ void PathFilter::check_includes() const {
     if (has_matched_[i]) continue;
     throw Error(
         fmt::format("--include {} matches no file in the input. It must match a whole name, as "
-                    "'*.log' does. Mend it, or leave it out.",
+                    "'*.log' does. Fix it, or leave it out.",
                     shell_word(options_.include[i])));
   }
 }

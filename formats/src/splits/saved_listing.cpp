@@ -77,7 +77,7 @@ class LineParser {
 
  private:
   [[noreturn]] static void refuse() {
-    throw Error("is not as `hdfs dfs -ls`, `ls -l` or `aws s3 ls` prints it. Mend or remove it");
+    throw Error("is not as `hdfs dfs -ls`, `ls -l` or `aws s3 ls` prints it. Fix or remove it");
   }
 
   void add_s3(std::string_view path, std::uint64_t size) {

@@ -53,11 +53,12 @@ void append_runs(std::string& bytes, std::string_view rest) {
 }  // namespace
 
 void append_version(std::string& bytes, std::string_view text) {
-  bytes += text.empty()          ? empty
-           : text == "."         ? dot
-           : text == ".."        ? two_dots
-           : text.front() == '.' ? hidden_name
-                                 : other_name;
+  const Kind kind = text.empty()          ? empty
+                    : text == "."         ? dot
+                    : text == ".."        ? two_dots
+                    : text.front() == '.' ? hidden_name
+                                          : other_name;
+  bytes.push_back(kind);
   append_runs(bytes, without_suffix(text));
   append_runs(bytes, text);
 }

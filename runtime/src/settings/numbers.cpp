@@ -32,8 +32,8 @@ std::optional<int> shift_of(std::string_view suffix) {
 // The fraction with these digits, times 2 to the `shift`, rounded to the nearest byte.
 std::int64_t bytes_of(std::string_view fraction, int shift) {
   __int128_t half_bytes = 0;
-  for (auto digit = fraction.rbegin(); digit != fraction.rend(); ++digit)
-    half_bytes = (half_bytes + (__int128_t{*digit - '0'} << (shift + 1))) / 10;
+  for (; !fraction.empty(); fraction.remove_suffix(1))
+    half_bytes = (half_bytes + (__int128_t{fraction.back() - '0'} << (shift + 1))) / 10;
   return static_cast<std::int64_t>((half_bytes + 1) / 2);
 }
 
