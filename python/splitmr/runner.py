@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING
 
 from .refusal import Refusal
 from .step import StepFailedException
-from .util import to_lines
+from .util import cmd_line, to_lines
 
 if TYPE_CHECKING:
     from .job import MRJob
@@ -83,6 +83,8 @@ def run_as_program(job: MRJob) -> None:
     sys.stdout.flush()
     stdout = subprocess.DEVNULL if prints is False else None
     if status := subprocess.run(words, env=environment(), stdout=stdout).returncode:
+        print("  To give the job any of splitmr's options, start it with: splitmr python",
+              cmd_line([job.mr_job_script(), *named]), "INPUT... OUTPUT", file=sys.stderr)
         sys.exit(abs(status))
     if folder and prints:
         job.stdout.writelines(cat(folder))

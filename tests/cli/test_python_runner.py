@@ -1,6 +1,8 @@
 """A job that is started as mrjob starts it: by `python3 job.py`, or by make_runner()."""
 
+import gzip
 import os
+import shlex
 
 import pytest
 from conftest import BUILD, SPLITMR
@@ -103,3 +105,11 @@ def {name}(self):
     env = {**os.environ, "PATH": f"{SPLITMR.parent}:{os.environ['PATH']}"}
     done = here.run("-c", advice, program="bash", env=env)
     assert (done.stdout, done.err) == (b"before\n" + COUNTS + b"after\n", "")
+
+
+def test_a_failure_says_where_the_options_that_it_names_can_be_given(here):
+    here.write("in", gzip.compress(b"a\n")[:3] + b"\xff b\n")
+    write_job(here, "def mapper(self, _, line): yield line[-1], 1")
+    advice = python3(here, "job.py", "in", status=1).err.split("start it with: splitmr ")[1]
+    words = shlex.split(advice.replace("INPUT... OUTPUT", "--binary in -"))
+    assert here.run(*words).stdout == b'"b"\t1\n'

@@ -46,6 +46,16 @@ def test_what_splitmr_lacks_is_refused_by_name(here, args, named):
     assert here.names() == ["in"]
 
 
+def test_following_the_advice_on_key_fields_gives_the_order_that_was_asked_for(here):
+    here.write("in", "a,2\nb,10\n")
+    job = [*compared_by("-k2,2nr"), "-Dstream.map.output.field.separator=,", "--verbatim"]
+    for advice in ["mapreduce.map.output.key.field.separator=,",
+                   "stream.num.map.output.key.fields=2"]:
+        assert advice.removesuffix("=,") in here.run(*JOB, *job, status=2).err
+        job += ["-D", advice]
+    assert parts(here, None, *job) == [b"b,10\na,2\n"]
+
+
 def test_output_after_o_is_refused_too(here):
     here.write("in", "a\n")
     assert "-output and -o" in here.run("streaming", "-o", "f", *JOB[1:], status=2).err

@@ -189,7 +189,7 @@ def test_a_script_that_cannot_run_is_refused_before_any_map(here, script, mode, 
 def test_the_command_that_a_refusal_offers_fixes_the_script(here, script, mode):
     here.write("my map.sh", script, mode)
     err = failure(here, "-mapper", "my map.sh", status=2)
-    here.run("-c", err.split(" Run ")[1].split(", or ship")[0], program="bash")
+    here.run("-c", err.split(" Run ")[1], program="bash")
     assert output(here, "-mapper", "my map.sh") == "a b\n"
 
 

@@ -12,7 +12,7 @@ namespace splitmr {
 Error with_replay_advice(const TaskFailed& failure, const Command& command) {
   if (failure.step + 1 > command.from_step) {
     return Error(fmt::format(
-        "{}\n  To go on from this step once it is mended, {}add --from-step {}.", failure.what(),
+        "{}\n  To go on from this step once it is fixed, {}add --from-step {}.", failure.what(),
         command.steps_folder.empty() ? "run with --steps DIR, and then " : "", failure.step + 1));
   }
   if (command.replay_start.empty() || command.replayed == failure.task)

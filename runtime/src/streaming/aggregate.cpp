@@ -59,7 +59,9 @@ class Group {
 
   std::int64_t narrow(__int128 sum) const {
     if (sum == static_cast<std::int64_t>(sum)) return static_cast<std::int64_t>(sum);
-    fail("has a sum that does not fit in 64 bits. Use DoubleValueSum.");
+    fail(
+        "has a sum that does not fit in 64 bits. For an exact sum, write a reducer, for example in "
+        "Python.");
   }
 
   void check_memory(std::size_t bytes) const {

@@ -109,8 +109,8 @@ class Finder {
     executable_.runs_shipped_file |= found->is_shipped;
     if (access(found->source.c_str(), R_OK) == 0) check_start(found->source);
     if (!found->is_shipped && !can_run(found->source)) {
-      refuse(fmt::format("{} is not executable. Run chmod +x {}, or ship it with -file.",
-                         printable(found->source), shell_word(found->source)));
+      refuse(fmt::format("{} is not executable. Run chmod +x {}", printable(found->source),
+                         shell_word(found->source)));
     }
   }
 
@@ -232,7 +232,7 @@ Executable find_on_path(const std::string& role, const std::string& name) {
   const auto found =
       name.find('/') == name.npos ? finder.on_path(name) : finder.in_work_folder(name);
   if (!found) {
-    throw UsageError(fmt::format("{} is not on PATH. Install it, or add its folder to PATH.",
+    throw UsageError(fmt::format("{} was not found. Install it, or add its folder to PATH.",
                                  executable.description()));
   }
   executable.path = fs::absolute(found->source);
