@@ -34,12 +34,13 @@ std::string advice_on_order(const JobSpec& spec, std::string_view error) {
 }  // namespace
 
 void grep(const Arguments& arguments, Command& command) {
-  CommandLine line({"splitmr grep [options] INPUT... OUTPUT REGEX   (the pattern goes last)",
-                    "Writes `count TAB match` for each match of REGEX, most frequent first, in one "
-                    "part. The syntax is RE2's. Put -- before a REGEX that starts with a dash.",
-                    "splitmr grep logs/ - 'ERROR [A-Za-z]+'\n"
-                    "splitmr grep --group 1 --top 10 access.log - 'GET ([^ ?]+)'\n"
-                    "splitmr grep -i -F notes.txt - -- --force"});
+  CommandLine line(
+      {"splitmr grep [options] INPUT... OUTPUT REGEX   (the pattern goes last)",
+       "Writes `count TAB match` for each match of REGEX, most frequent first, in one "
+       "part. The syntax is close to Java's. Put -- before a REGEX that starts with a dash.",
+       "splitmr grep logs/ - 'ERROR [A-Za-z]+'\n"
+       "splitmr grep --group 1 --top 10 access.log - 'GET ([^ ?]+)'\n"
+       "splitmr grep -i -F notes.txt - -- --force"});
   PatternOptions options;
   line.add("Matching",
            {{"ignore-case,i", "", "match letters in either case", turn_on(options.ignore_case)},

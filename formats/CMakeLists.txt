@@ -11,7 +11,7 @@ target_link_libraries(splitmr_formats PRIVATE
   Threads::Threads fmt::fmt $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>
   Boost::headers simdjson::simdjson ICU::uc ZLIB::ZLIB BZip2::BZip2 LibLZMA::LibLZMA
   PkgConfig::splitmr_gzip LibArchive::LibArchive PkgConfig::splitmr_lz4 Snappy::snappy
-  PkgConfig::splitmr_zstd PkgConfig::splitmr_re2)
+  PkgConfig::splitmr_zstd PkgConfig::splitmr_re2 PkgConfig::splitmr_pcre2)
 
 # As for the shuffle, in runtime/CMakeLists.txt.
 file(GLOB table_sources src/tables/*.cpp)

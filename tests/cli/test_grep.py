@@ -44,6 +44,27 @@ def test_random_patterns_count_as_pythons_do(here):
         assert grep(here, "\n".join(lines), "--", pattern) == expected, pattern
 
 
+def test_random_look_around_and_back_references_count_as_pythons_do(here):
+    dice = random.Random(4)
+    atoms = [*"aé7-.", r"\w", r"\W", r"\S", r"[^\W\d]"]
+    around = ["", "(?={})", "(?!{})", "(?<={})", "(?<!{})", r"(?:\1)", r"\b", "(?:{}|a-)"]
+    lines = ["".join(dice.choices("aAé7 -" if n % 2 else "aA7 -", k=12)) for n in range(60)]
+    for _ in range(60):
+        pattern = f"({dice.choice(atoms)}{dice.choice(['', '+', '+?'])})" + "".join(
+            dice.choice(around).format(dice.choice(atoms)) + dice.choice(["", *atoms])
+            for _ in range(2))
+        expected = Counter(match[0] for line in lines for match in re.finditer(pattern, line))
+        assert grep(here, "\n".join(lines), "--", pattern) == expected, pattern
+
+
+def test_a_pattern_that_backtracks_too_much_is_named_with_its_record(here):
+    here.write("in", "fine\n" + "word " * 30 + "!\n")
+    error = here.run("grep", "in", "out", r"(\w+\s?)+(?=$)", status=1).err
+    assert r"'(\w+\s?)+(?=$)' backtracks too much" in error and "'word word " in error
+    assert here.names() == ["in"]
+    assert here.run("grep", "in", "-", r"(\w++\s?)+(?=$)").stdout == b"1\tfine\n"
+
+
 @pytest.mark.parametrize("pattern", ["[a-z&&[^x]]", r"[\w&&\D]", "[a[bc]]", r"(?U)\w+", "(?iU:a+)"])
 def test_a_pattern_that_java_reads_otherwise_is_refused(here, pattern):
     assert "cannot use the pattern" in here.run("grep", "-", "-", pattern, status=2).err

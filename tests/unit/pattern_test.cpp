@@ -4,6 +4,9 @@
 
 #include "files/glob.h"
 #include "scanning.h"
+#include "text/pattern_frames.h"
+#include "text/pattern_regex.h"
+#include "text/stray_bytes.h"
 
 namespace splitmr {
 namespace {
@@ -13,6 +16,14 @@ using namespace std::string_literals;
 Strings in_record(const Pattern& pattern, std::string_view record) {
   Strings result;
   pattern.find(record, into(result));
+  return result;
+}
+
+// What RE2 alone finds, with frames or without.
+Strings found_by_re2(const PatternSource& source, Regex::Scope scope, const std::string& record) {
+  Strings result;
+  Regex(source, scope).find(escape_stray_bytes(record).value_or(record), 0, into(result));
+  for (std::string& match : result) match = unescape_stray_bytes(match);
   return result;
 }
 
@@ -119,11 +130,115 @@ TEST(Pattern, FindsInFramesWhatItFindsWithout) {
   Dice dice;
   for (int round = 0; round < 2000; ++round) {
     const std::string regex = dice.one_of(extras) + random_pattern(dice, round % 4) + "|\\b\\B";
-    const bool ignore_case = dice.below(3) == 0;
+    const PatternSource source(regex, {.ignore_case = dice.below(3) == 0});
     const std::string text = dice.text(parts, 60) + "—" + dice.text(parts, 5);
-    ASSERT_EQ(in_record(Pattern(regex, {.ignore_case = ignore_case}), text),
-              in_record(Pattern(regex, {.ignore_case = ignore_case, .is_ascii = true}), text))
+    ASSERT_EQ(found_by_re2(source, Regex::Scope::unicode_record, text),
+              found_by_re2(source, Regex::Scope::record, text))
         << testing::PrintToString(Strings{regex, text});
+  }
+}
+
+TEST(Pattern, FindsWhatRe2AloneFinds) {
+  const Strings plain = {"a", "b", "ab", "A", "k", "S", "_", " ", "0", "-", "{", "\n", "\v", ":"};
+  Strings odd = {"é", "É", "\xe9", "\u212A", "\u017F", "\u0342", "µ", "α", "४", "\u00A0", "\u0378"};
+  odd.insert(odd.end(), plain.begin(), plain.end());
+  // PCRE2 would read most of these in another way, if they were not translated.
+  const Strings extras = {
+      "",        "",       "a{,2}",   "{01}",      "\\060",    "\\v",   "\\p{Greek}",
+      "\\p{Lu}", "\\p{C}", "[\\d-z]", "[^\\W\\d]", "[\\W_-]+", "[:a:]", "[[:upper:]]",
+      "[\\S^]",  "(?m)",   "(?i)",    "a*\\Q\\E+", "\\b?",     "\\D+?", "[^[:^alpha:]\\d]"};
+  Dice dice;
+  int fruitful = 0;
+  for (int round = 0; round < 2000; ++round) {
+    const std::string regex =
+        dice.one_of(extras) + "(" + random_pattern(dice, round % 4) + ")" + dice.one_of(extras);
+    const PatternOptions options = {.ignore_case = dice.below(3) == 0,
+                                    .group = static_cast<int>(dice.below(2)),
+                                    .is_ascii = dice.below(3) == 0};
+    const Pattern pattern(regex, options);
+    const PatternSource source(regex, options);
+    const auto scope = !options.is_ascii && needs_frames(source.text) ? Regex::Scope::unicode_record
+                                                                      : Regex::Scope::record;
+    for (const Strings& parts : {plain, odd}) {
+      const std::string text = dice.text(parts, 100);
+      const Strings expected = found_by_re2(source, scope, text);
+      ASSERT_EQ(in_record(pattern, text), expected) << testing::PrintToString(Strings{regex, text});
+      fruitful += expected.empty() ? 0 : 1;
+    }
+  }
+  EXPECT_GT(fruitful, 300);
+}
+
+TEST(Pattern, GivesEveryCharacterTheSameClassInBothLibraries) {
+  for (const char* regex : {R"(\w+)", R"(\d+)", R"(\s+)"}) {
+    const Pattern pattern(regex);
+    // Records are short, since one unassigned character sends its whole record to RE2.
+    std::string all;
+    Strings found;
+    for (UChar32 c = 1; c < 0x32400; c = c == 0xD7FF ? 0xE000 : c + 1) {
+      std::string record;
+      append_utf8(record, c);
+      pattern.find(record, into(found));
+      all += record + "-";
+    }
+    EXPECT_TRUE(found == found_by_re2({regex, {}}, Regex::Scope::unicode_record, all)) << regex;
+  }
+}
+
+TEST(Pattern, LooksAroundAndRefersBack) {
+  expect_matches(R"((?<=id=)\d+)", "id=12 x=3 id=४", {"12", "४"});
+  expect_matches(R"(\b\w+\b(?! =))", "clé = été", {"été"});
+  expect_matches("(?<!no )cat(?=s)", "no cats, cats, cat", {"cat"});
+  expect_matches(R"(\b(\w+) \1\b)", "été été, the then", {"été été"});
+  expect_matches(R"((?<q>['"]).*?\k<q>)", R"("it's" 'a')", {R"("it's")", "'a'"});
+  expect_matches(R"((.)\18)", "aa8 ab8", {"aa8"});
+  expect_matches("(?=(..))", "aéc", {"aé", "éc"}, {.group = 1});
+  expect_matches("(?<=(.))", "aé", {"a", "é"}, {.group = 1});
+  expect_matches(R"((.)\1(?=\xe9))", "\xe8\xe8é \xe8\xe9é", {"\xe8\xe8"});
+  EXPECT_EQ(in_lines(Pattern(R"(a(?!\s))"), "a\na a\r\n"), (Strings{"a", "a"}));
+}
+
+TEST(Pattern, ReadsJavasOtherConstructs) {
+  expect_matches("a++a|(?>b+)b|c?+d", "aaa bbb cd", {"cd"});
+  expect_matches(R"([\u00e8-\u00E9]\e\cA\h[\hx])", "é\x1b\x01\u00a0\t", {"é\x1b\x01\u00a0\t"});
+  expect_matches(R"(\X)", "e\u0301a", {"e\u0301", "a"});
+  expect_matches("a{1001}", repeated("a", 2001), {repeated("a", 1001)});
+  EXPECT_EQ(in_record(Pattern(R"(a\Rb|c\Z)"), "a\r\nb c\nc\n"), (Strings{"a\r\nb", "c"}));
+  EXPECT_EQ(Pattern("(a)(?<b>b)(?=(?P<c>c))").group_names(), (Strings{"", "b", "c"}));
+}
+
+TEST(Pattern, CutsTextAsTheTokenizersOfLanguageModelsDo) {
+  const std::string text = "I'LL pay  1234€, l'été\n\xff";
+  EXPECT_EQ(
+      in_record(
+          Pattern(R"('(?:[sdmt]|ll|ve|re)| ?\p{L}+| ?\p{N}+| ?[^\s\p{L}\p{N}]+|\s+(?!\S)|\s+)"),
+          text),
+      (Strings{"I", "'", "LL", " pay", " ", " 1234", "€,", " l", "'", "été", "\n", "\xff"}));
+  EXPECT_EQ(in_record(Pattern(R"('(?i:[sdmt]|ll|ve|re)|[^\r\n\p{L}\p{N}]?+\p{L}+|\p{N}{1,3})"
+                              R"(| ?[^\s\p{L}\p{N}]++[\r\n]*|\s*[\r\n]|\s+(?!\S)|\s+)"),
+                      text),
+            (Strings{"I", "'LL", " pay", " ", " ", "123", "4", "€,", " l", "'été", "\n", "\xff"}));
+}
+
+TEST(Pattern, GivesTheGroupsOfTheFirstMatch) {
+  // In the longest record, PCRE2 gives up before it gets to the match.
+  for (const std::string& before : {""s, "é "s, "\xff "s, repeated("é", 100'000) + " "}) {
+    const std::string record = before + "k=v\xe9 l=w";
+    std::vector<std::string_view> groups(3, "stale");
+    std::string room;
+    ASSERT_TRUE(Pattern(R"((\w*\w)=(x)?(\S+))").first_match(record, groups, room));
+    EXPECT_EQ(groups, (std::vector<std::string_view>{"k", "", "v\xe9"}));
+    EXPECT_FALSE(Pattern(R"((\w*\w)=x)").first_match(record, {}, room));
+  }
+}
+
+TEST(Pattern, FindsAnEmptyFirstMatchOnlyBetweenCharacters) {
+  // U+0378 is unassigned, which sends a record to RE2.
+  for (const std::string record : {"— é", "\u0378 é"}) {
+    std::vector<std::string_view> groups(1);
+    std::string room;
+    ASSERT_TRUE(Pattern(R"(\b(.?))").first_match(record, groups, room));
+    EXPECT_EQ(groups[0], "é");
   }
 }
 
@@ -141,11 +256,16 @@ TEST(Pattern, CrossesALineEndOnlyInsideOneRecord) {
 
 TEST(Pattern, ExplainsWhatItRefuses) {
   expect_refusal("(a", "missing )");
-  expect_refusal(R"((a)\1)", "back-references");
-  expect_refusal("a(?=b)", "look-around");
-  expect_refusal("(?<!a)b", "look-around");
-  expect_refusal("a++", "possessive");
-  expect_refusal("(a{1000}){1000}", "1,000");
+  expect_refusal("(?=a", "missing ).");
+  expect_refusal(R"((a)\2)", "non-existent");
+  expect_refusal("(?<=a+)b", "lookbehind");
+  expect_refusal("a{2,1}", "out of order");
+  expect_refusal("a{70000}", "too big");
+  expect_refusal(R"((?=a)\K)", R"(\K)");
+  expect_refusal(R"(\uD83D\uDE00)", R"(\u)");
+  expect_refusal("(?=a)[a&&b]", "&&");
+  expect_refusal("[a", "missing ]");
+  expect_refusal("a\\", "trailing");
   expect_refusal(R"(a\C)", "cut characters");
   expect_refusal("(a)", "no group 2", {.group = 2});
   expect_refusal("(a)", "no group -1", {.group = -1});
@@ -157,6 +277,17 @@ TEST(Pattern, FinishesOnLinesThatDefeatBacktracking) {
   expect_matches("(a|aa)*b", line, {"b"});
   expect_matches("a*y", line, {});
   expect_matches(R"(\b(\w+)+$)", "é" + line, {"b"});
+  // No one attempt of these is long enough for PCRE2's own limit.
+  expect_matches("a?a+b", line, {});
+  expect_matches("(?:a|.)" + repeated("(?:a|.)", 18) + "b", line, {repeated("a", 18) + "!b"});
+  expect_matches("(?:a|.){19}b", line, {repeated("a", 18) + "!b"});
+}
+
+TEST(Pattern, FindsEachMatchOnceWhenRe2TakesOverInMidRecord) {
+  for (const char* letter : {"a", "é"}) {
+    const std::string record = "é1= b= " + repeated(letter, 5000) + " c=";
+    EXPECT_EQ(in_record(Pattern(R"(\b(?:\w+)+=)"), record), (Strings{"é1=", "b=", "c="}));
+  }
 }
 
 TEST(Pattern, GivesUpAloudWhenEveryMatchRereadsAHugeRecord) {

@@ -2,12 +2,12 @@
 
 #include <fmt/format.h>
 #include <unicode/uchar.h>
+#include <unicode/utf8.h>
 
 #include <algorithm>
 #include <array>
 
 #include "text/pattern_syntax.h"
-#include "text/stray_bytes.h"
 
 namespace splitmr {
 namespace {
@@ -45,7 +45,7 @@ bool holds(char name, Kind kind) {
 }
 
 std::string framed_token(const Token& token) {
-  if (!token.is_character) return token.text;
+  if (token.kind != Token::character) return token.text;
   const CharacterClass set(token.text);
   std::string named;
   std::string unnamed;
@@ -55,7 +55,10 @@ std::string framed_token(const Token& token) {
   }
   // A character of a kind that is named is in the class, or out of a negated one. For the other
   // kinds, the rest of the class decides.
-  std::string inside = unnamed.empty() ? R"(\P{Any})" : fmt::format("[{}]{}", unnamed, set.rest);
+  // An empty class stays in a name's place, or `[a\w-z]` would become a range.
+  const std::string rest = set.rewrite(
+      [](const std::string& member) { return is_class_name(member) ? R"(\P{Any})" : member; });
+  std::string inside = unnamed.empty() ? R"(\P{Any})" : fmt::format("[{}]{}", unnamed, rest);
   if (!named.empty() && !set.is_negated) inside = fmt::format("(?:[{}](?s:.)|{})", named, inside);
   return fmt::format(R"((?:[_ \n]{}\C))", inside);
 }
@@ -64,18 +67,23 @@ std::string framed_token(const Token& token) {
 
 bool needs_frames(std::string_view source) {
   return !rewrite(source, [](const Token& token) {
-            if (token.is_character) return CharacterClass(token.text).names;
+            if (token.kind == Token::character) return CharacterClass(token.text).names;
             return token.text == R"(\b)" || token.text == R"(\B)" ? token.text : "";
           }).empty();
 }
 
 std::string framed_pattern(std::string_view source) { return rewrite(source, framed_token); }
 
+std::string from_a_frames_start(const std::string& framed) {
+  return R"(\A(?s:....)*?(?:)" + framed + ")";
+}
+
 FramedText::FramedText(std::string_view text) : text_(text) {
   // The most that it can take, since growing would hold a huge record twice.
-  frames_.reserve(6 * text.size());
+  frames_.reserve(4 * text.size());
   for (size_t at = 0; at < text.size();) {
-    const UChar32 c = read_character(text, at);
+    UChar32 c = 0;
+    U8_NEXT_UNSAFE(text, at, c);
     const Kind kind = kind_of(c);
     const char edge = is_word(kind) ? '_' : c == '\n' ? '\n' : ' ';
     std::array<char, 3 + U8_MAX_LENGTH> frame = {edge, kind};
@@ -86,6 +94,11 @@ FramedText::FramedText(std::string_view text) : text_(text) {
   }
 }
 
+size_t FramedText::frame_at(size_t offset) const {
+  const auto starts_character = [](char c) { return !U8_IS_TRAIL(c); };
+  return offset + 3 * std::ranges::count_if(text_.substr(0, offset), starts_character);
+}
+
 std::string_view FramedText::text_in(std::string_view frames) {
   const size_t start = walk_to(frames.data());
   return text_.substr(start, walk_to(frames.data() + frames.size()) - start);
@@ -93,8 +106,9 @@ std::string_view FramedText::text_in(std::string_view frames) {
 
 size_t FramedText::walk_to(const char* frame) {
   while (frames_.data() + frames_at_ < frame) {
-    const UChar32 c = read_character(text_, text_at_);
-    frames_at_ += 3 + (is_stray_byte(c) ? 3 : U8_LENGTH(c));
+    const size_t length = 1 + U8_COUNT_TRAIL_BYTES_UNSAFE(text_[text_at_]);
+    text_at_ += length;
+    frames_at_ += 3 + length;
   }
   return text_at_;
 }

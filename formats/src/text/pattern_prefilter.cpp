@@ -109,17 +109,16 @@ size_t rarity(std::string_view literal) {
 std::vector<std::string> prefilter_literals(const std::string& source, PatternOptions options) {
   // RE2 would list the ten ASCII digits for \d, and a match need hold none of them.
   const std::string wider = rewrite(source, [&](const Token& token) {
-    const bool has_names = token.is_character && !CharacterClass(token.text).names.empty();
+    const bool has_names =
+        token.kind == Token::character && !CharacterClass(token.text).names.empty();
     return has_names && !options.is_ascii ? "." : token.text;
   });
-  RE2::Options re2_options(RE2::Quiet);
-  re2_options.set_case_sensitive(!options.ignore_case);
 
   // The filter lists the pattern's literal strings, or atoms, and can tell whether a text that
   // holds only some of them might match.
   re2::FilteredRE2 filter(1);
   int id = 0;
-  if (filter.Add(wider, re2_options, &id) != RE2::NoError) return {};
+  if (filter.Add(wider, re2_options(options), &id) != RE2::NoError) return {};
   std::vector<std::string> atoms;
   filter.Compile(&atoms);
   std::vector<int> spared;

@@ -11,7 +11,6 @@
 
 #include "text/pattern_frames.h"
 #include "text/re2_text.h"
-#include "text/stray_bytes.h"
 
 namespace splitmr {
 namespace {
@@ -20,16 +19,16 @@ using namespace std::chrono_literals;
 
 std::string source_for(const std::string& source, Regex::Scope scope) {
   if (scope == Regex::Scope::unicode_record) return framed_pattern(source);
+  if (scope == Regex::Scope::unicode_groups) return from_a_frames_start(framed_pattern(source));
   return scope == Regex::Scope::lines ? "(?m)" + source : source;
 }
 
-RE2::Options re2_options(const std::string& source, PatternOptions options, Regex::Scope scope) {
-  RE2::Options result(RE2::Quiet);
-  result.set_case_sensitive(!options.ignore_case);
+RE2::Options options_for(const PatternSource& source, Regex::Scope scope) {
+  RE2::Options result = re2_options(source.options);
   result.set_never_nl(scope == Regex::Scope::lines);
-  if (scope == Regex::Scope::unicode_record) {
+  if (scope == Regex::Scope::unicode_record || scope == Regex::Scope::unicode_groups) {
     // Frames make a program larger, and what fits without them must fit with them.
-    const std::int64_t plain_size = RE2(source, result).ProgramSize();
+    const std::int64_t plain_size = RE2(source.re2_text, result).ProgramSize();
     result.set_max_mem(std::max(result.max_mem(), 1024 * plain_size));
   }
   return result;
@@ -69,9 +68,9 @@ class Watchdog {
 
 }  // namespace
 
-Regex::Regex(const std::string& source, PatternOptions options, Scope scope)
-    : re2_(source_for(source, scope), re2_options(source, options, scope)),
-      group_(options.group),
+Regex::Regex(const PatternSource& source, Scope scope)
+    : re2_(source_for(source.re2_text, scope), options_for(source, scope)),
+      group_(source.options.group),
       scope_(scope) {
   if (!re2_.ok()) throw UsageError("the pattern is too large. Shorten it, or add --ascii.");
 }
@@ -81,63 +80,36 @@ std::size_t Regex::memory() const {
   return re2_.options().max_mem() + 20 * static_cast<std::size_t>(re2_.ProgramSize());
 }
 
-void Regex::find(std::string_view text, const Pattern::Found& found) const {
-  if (scope_ == Scope::unicode_record) {
-    FramedText framed(text);
-    find_in_utf8(framed.frames(), [&](std::string_view match) { found(framed.text_in(match)); });
-  } else if (const auto escaped = escape_stray_bytes(text)) {
-    // RE2 matches no stray byte, not even with a dot, but takes a surrogate as any other character.
-    find_in_utf8(*escaped, [&](std::string_view match) { found(unescape_stray_bytes(match)); });
-  } else {
-    find_in_utf8(text, found);
-  }
+void Regex::find(std::string_view text, size_t from, const Pattern::Found& found) const {
+  if (scope_ != Scope::unicode_record) return find_all(text, from, found);
+  FramedText framed(text);
+  find_all(framed.frames(), framed.frame_at(from),
+           [&](std::string_view match) { found(framed.text_in(match)); });
 }
 
-bool Regex::first_match(std::string_view text, std::span<std::string_view> groups,
-                        std::string& room) const {
+bool Regex::first_match(std::string_view text, std::span<std::string_view> groups) const {
   std::optional<FramedText> framed;
-  std::optional<std::string> escaped;
-  std::string_view searched = text;
-  if (scope_ == Scope::unicode_record) {
-    searched = framed.emplace(text).frames();
-  } else {
-    escaped = escape_stray_bytes(text);
-    if (escaped) searched = *escaped;
-  }
+  if (scope_ == Scope::unicode_groups) text = framed.emplace(text).frames();
   thread_local std::vector<re2::StringPiece> pieces;
   pieces.resize(groups.empty() ? 0 : groups.size() + 1);
-  if (!re2_.Match(for_re2(searched), 0, searched.size(), RE2::UNANCHORED, pieces.data(),
-                  pieces.size()))
+  if (!re2_.Match(for_re2(text), 0, text.size(), RE2::UNANCHORED, pieces.data(), pieces.size()))
     return false;
-
-  room.clear();
-  if (escaped) room.reserve(groups.size() * text.size());  // so that no group moves
   for (std::size_t i = 0; i < groups.size(); ++i) {
     groups[i] = {pieces[i + 1].data(), pieces[i + 1].size()};
-    if (groups[i].empty()) continue;
-    if (framed) {
-      framed->rewind();
-      groups[i] = framed->text_in(groups[i]);
-    } else if (const std::size_t start = room.size(); escaped) {
-      groups[i] = std::string_view(room.append(unescape_stray_bytes(groups[i]))).substr(start);
-    }
+    if (!framed || groups[i].empty()) continue;
+    framed->rewind();
+    groups[i] = framed->text_in(groups[i]);
   }
   return true;
 }
 
-std::vector<std::string> Regex::group_names() const {
-  std::vector<std::string> names(re2_.NumberOfCapturingGroups());
-  for (const auto& [number, name] : re2_.CapturingGroupNames()) names[number - 1] = name;
-  return names;
-}
-
-void Regex::find_in_utf8(std::string_view text, const Pattern::Found& found) const {
+void Regex::find_all(std::string_view text, size_t from, const Pattern::Found& found) const {
   // Most jobs want the whole match, which needs no allocation.
   re2::StringPiece whole;
   std::vector<re2::StringPiece> several(group_ == 0 ? 0 : group_ + 1);
   re2::StringPiece* const groups = group_ == 0 ? &whole : several.data();
   Watchdog watchdog;
-  for (size_t at = 0; at < text.size();) {
+  for (size_t at = from; at < text.size();) {
     watchdog.before_search();
     if (!re2_.Match(for_re2(text), at, text.size(), RE2::UNANCHORED, groups, group_ + 1)) return;
     const size_t end = groups[0].data() + groups[0].size() - text.data();

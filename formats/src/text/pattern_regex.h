@@ -1,11 +1,13 @@
-// RE2, made to take any bytes and to find every match.
+// RE2, made to find every match. Its texts are UTF-8, with stray bytes escaped.
 #pragma once
 
 #include <re2/re2.h>
 #include <splitmr/pattern.h>
 
-#include <string>
+#include <span>
 #include <string_view>
+
+#include "text/pattern_syntax.h"
 
 namespace splitmr {
 
@@ -16,21 +18,18 @@ class Regex {
     record,          // One record.
     lines,           // Lines that end in LF: ^ and $ match at each, and nothing matches an LF.
     unicode_record,  // One record, in which \w, \d, \s and \b know Unicode. It is the slowest.
+    unicode_groups,  // The same, for first_match().
   };
 
-  // `source` is from checked_source().
-  Regex(const std::string& source, PatternOptions options, Scope scope);
+  Regex(const PatternSource& source, Scope scope);
 
-  void find(std::string_view text, const Pattern::Found& found) const;
-
-  bool first_match(std::string_view text, std::span<std::string_view> groups,
-                   std::string& room) const;
-  std::vector<std::string> group_names() const;
+  void find(std::string_view text, size_t from, const Pattern::Found& found) const;
+  bool first_match(std::string_view text, std::span<std::string_view> groups) const;
 
   std::size_t memory() const;
 
  private:
-  void find_in_utf8(std::string_view text, const Pattern::Found& found) const;
+  void find_all(std::string_view text, size_t from, const Pattern::Found& found) const;
 
   RE2 re2_;
   int group_;

@@ -12,6 +12,8 @@
 #include <string>
 #include <string_view>
 
+#include "text/byte_masks.h"
+
 namespace splitmr {
 
 inline constexpr UChar32 stray_byte_base = 0xDC00;
@@ -57,6 +59,14 @@ inline size_t skip_ascii(std::string_view text, size_t at) {
   }
   while (at < text.size() && U8_IS_SINGLE(text[at])) ++at;
   return at;
+}
+
+// For a short text this is faster than skip_ascii(), since it has one loop and no early exit.
+inline bool all_ascii(std::string_view text) {
+  if (text.size() < 16) return skip_ascii(text, 0) == text.size();
+  Bytes16 any = load16(&text[text.size() - 16]);
+  for (size_t at = 0; at + 16 < text.size(); at += 16) any |= load16(&text[at]);
+  return bits(any < 0) == 0;
 }
 
 // The text with surrogates for its stray bytes, or nothing if it has none.
