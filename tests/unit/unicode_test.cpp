@@ -43,9 +43,23 @@ TEST(UnicodeWords, OfAsciiAreThoseThatIcuFinds) {
   }
   Dice dice;
   for (int round = 0; round < 20'000; ++round) {
-    // A dash is no word, but sends the piece that it touches to ICU.
+    // A soft hyphen is dropped, but sends the piece that it touches to ICU.
     const std::string text = dice.text(parts, 20);
-    ASSERT_EQ(words_of(text), words_of(text + "—")) << text;
+    ASSERT_EQ(words_of(text), words_of(text + "\u00AD")) << text;
+  }
+}
+
+TEST(UnicodeWords, OfAnyAlphabetAreThoseThatIcuFinds) {
+  const Strings neighbours = {"a", "É", "ж", "7",      ".",      "’", ",",
+                              "_", "«", "क", "\u094D", "\u0316", "\v"};
+  Dice dice;
+  for (UChar32 c = 0x80; c < 0x10000; c = c == 0xD7FF ? 0xE000 : c + 1) {
+    std::string own;
+    append_utf8(own, c);
+    for (const std::string& text : {own, "a" + own + "a", "1" + own + "1", own + "\u094D",
+                                    dice.text(neighbours, 3) + own + dice.text(neighbours, 3)}) {
+      ASSERT_EQ(words_of(text), words_of(text + "\u00AD")) << text;
+    }
   }
 }
 

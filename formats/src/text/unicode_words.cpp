@@ -1,18 +1,26 @@
-// Unicode's words. The text is cut at ASCII blanks, which no word crosses. A piece that is all
-// ASCII needs only three of UAX #29's rules, applied here; any other piece goes to ICU.
+// Unicode's words. The text is cut at ASCII whitespace, which no word crosses. ICU can find the
+// words of any such piece, but slowly. A piece of ASCII needs only three of UAX #29's rules, which
+// are applied here. So does a piece in most other alphabets, once a table has folded its letters.
 #include <fmt/format.h>
 #include <splitmr/error.h>
 #include <splitmr/unicode_words.h>
+#include <splitmr/words.h>
 #include <unicode/brkiter.h>
 #include <unicode/normalizer2.h>
 #include <unicode/uchar.h>
+#include <unicode/uscript.h>
 
 #include <algorithm>
 #include <array>
+#include <atomic>
+#include <bit>
+#include <cstring>
 #include <memory>
+#include <span>
 #include <string>
 #include <utility>
 
+#include "text/byte_masks.h"
 #include "text/stray_bytes.h"
 
 namespace splitmr {
@@ -39,9 +47,9 @@ bool is_apostrophe(UChar32 c) { return c == 0x2018 || c == 0x2019 || c == 0x02BC
 bool is_invisible(UChar32 c) {
   return c != 0x200B && u_hasBinaryProperty(c, UCHAR_DEFAULT_IGNORABLE_CODE_POINT) != 0;
 }
-bool is_blank(char c) { return c == ' ' || (c >= '\t' && c <= '\r'); }
 bool is_capital(char c) { return c >= 'A' && c <= 'Z'; }
-bool is_letter(char c) { return (c >= 'a' && c <= 'z') || is_capital(c); }
+// In a simple piece, every byte that is not ASCII is part of a letter.
+bool is_letter(char c) { return (c >= 'a' && c <= 'z') || is_capital(c) || !U8_IS_SINGLE(c); }
 bool is_digit(char c) { return c >= '0' && c <= '9'; }
 
 // Whether the punctuation at `at` is inside a word, as in "don't", "e.g" and "1,000.5".
@@ -54,7 +62,8 @@ bool joins_neighbours(std::string_view piece, size_t at) {
   return (c == '.' || c == '\'') && is_letter(piece[at - 1]) && is_letter(piece[at + 1]);
 }
 
-void ascii_words(std::string_view piece, std::string& folded, const Found& found) {
+// `piece` is ASCII, or from simplify().
+void simple_words(std::string_view piece, std::string& folded, const Found& found) {
   for (size_t start = 0, end = 0; start < piece.size(); start = ++end) {
     bool has_capital = false;
     for (; end < piece.size(); ++end) {
@@ -74,6 +83,104 @@ void ascii_words(std::string_view piece, std::string& folded, const Found& found
     }
     if (!word.empty()) found(word);
   }
+}
+
+// Unicode's canonical caseless form: decompose, fold, compose.
+icu::UnicodeString caseless(const icu::UnicodeString& text, UErrorCode& status) {
+  const icu::Normalizer2* const nfc = icu::Normalizer2::getNFCInstance(status);
+  const icu::Normalizer2* const nfd = icu::Normalizer2::getNFDInstance(status);
+  if (U_FAILURE(status)) return {};
+  return nfc->normalize(nfd->normalize(text, status).foldCase(), status);
+}
+
+// What a character becomes in a simple piece.
+struct alignas(8) SimpleForm {
+  enum Kind : std::uint8_t { unknown, needs_icu, letter, mark, punctuation };
+  std::array<char, 4> bytes{};
+  std::uint8_t size = 0;
+  Kind kind = unknown;
+  std::uint8_t combining_class = 0;
+};
+
+SimpleForm::Kind simple_kind(UChar32 c) {
+  if (is_apostrophe(c) || is_no_break_space(c)) return SimpleForm::punctuation;
+  UErrorCode status = U_ZERO_ERROR;
+  const UScriptCode script = uscript_getScript(c, &status);
+  const bool needs_dictionary = script == USCRIPT_HAN || script == USCRIPT_HIRAGANA ||
+                                script == USCRIPT_HANGUL ||
+                                u_getIntPropertyValue(c, UCHAR_LINE_BREAK) == U_LB_COMPLEX_CONTEXT;
+  const bool may_compose = u_getIntPropertyValue(c, UCHAR_NFC_QUICK_CHECK) != UNORM_YES;
+  if (needs_dictionary || may_compose || is_invisible(c)) return SimpleForm::needs_icu;
+  const auto is = [&](UWordBreakValues role, std::uint32_t categories) {
+    return u_getIntPropertyValue(c, UCHAR_WORD_BREAK) == role &&
+           (U_GET_GC_MASK(c) & categories) != 0;
+  };
+  if (is(U_WB_ALETTER, U_GC_L_MASK)) return SimpleForm::letter;
+  if (is(U_WB_EXTEND, U_GC_M_MASK)) return SimpleForm::mark;
+  return is(U_WB_OTHER, U_GC_P_MASK | U_GC_S_MASK) ? SimpleForm::punctuation
+                                                   : SimpleForm::needs_icu;
+}
+
+SimpleForm look_up_simple_form(UChar32 c) {
+  SimpleForm form = {{is_apostrophe(c) ? '\'' : ' '}, 1, simple_kind(c), u_getCombiningClass(c)};
+  if (form.kind != SimpleForm::letter && form.kind != SimpleForm::mark) return form;
+  UErrorCode status = U_ZERO_ERROR;
+  const icu::UnicodeString folded = caseless(icu::UnicodeString(c), status);
+  // The ι that ῄ folds to goes after any marks that follow. Of such letters, only ß is common.
+  if (U_FAILURE(status) || (folded.length() > 1 && c != U'ß'))
+    return {.kind = SimpleForm::needs_icu};
+  std::string bytes;
+  for (int32_t at = 0; at < folded.length(); ++at) {
+    if (simple_kind(folded[at]) != form.kind) return {.kind = SimpleForm::needs_icu};
+    append_utf8(bytes, folded[at]);
+  }
+  form.size = static_cast<std::uint8_t>(bytes.copy(form.bytes.data(), form.bytes.size()));
+  return form;
+}
+
+SimpleForm simple_form(UChar32 c) {
+  // It is filled on demand, so that a short job does not wait for it.
+  static constinit std::array<std::atomic<SimpleForm>, 0x10000> table{};
+  if (c >= std::ssize(table)) return {.kind = SimpleForm::needs_icu};
+  SimpleForm form = table[c].load(std::memory_order_relaxed);
+  if (form.kind == SimpleForm::unknown) {
+    form = look_up_simple_form(c);
+    table[c].store(form, std::memory_order_relaxed);
+  }
+  return form;
+}
+
+// Writes the piece to `buffer` with its letters folded, and with ASCII for its other characters.
+// Returns nothing if it needs ICU. This makes a word count of Russian five times as fast.
+std::string_view simplify(std::string_view piece, std::span<char> buffer) {
+  if (sizeof(SimpleForm::bytes) * piece.size() > buffer.size()) return {};
+  size_t size = 0;
+  std::uint8_t last_class = 0;
+  for (size_t at = 0; at < piece.size();) {
+    if (U8_IS_SINGLE(piece[at])) {
+      buffer[size++] = piece[at++];
+      last_class = 0;
+      continue;
+    }
+    const SimpleForm form = simple_form(read_character(piece, at));
+    if (form.kind == SimpleForm::needs_icu) return {};
+    if (form.kind == SimpleForm::mark) {
+      const bool is_out_of_order = form.combining_class != 0 && form.combining_class < last_class;
+      if (size == 0 || !is_letter(buffer[size - 1]) || is_out_of_order) return {};
+    }
+    last_class = form.combining_class;
+    std::memcpy(&buffer[size], form.bytes.data(), form.bytes.size());
+    size += form.size;
+  }
+  return {buffer.data(), size};
+}
+
+// Most pieces of English are one word in lower case, which one vector comparison shows.
+bool is_short_lower_case_word(std::string_view piece, const char* end_of_text) {
+  if (piece.size() > 16 || end_of_text - piece.data() < 16) return false;
+  const Bytes16 bytes = load16(piece.data());
+  return std::cmp_greater_equal(std::countr_one(bits((bytes >= 'a') & (bytes <= 'z'))),
+                                piece.size());
 }
 
 // Finds words with ICU. It is costly to make and serves one thread.
@@ -154,9 +261,8 @@ class WordBreaker {
     return text_.tempSubStringBetween(start, end);
   }
 
-  // Unicode's canonical caseless form: decompose, fold, compose.
   void fold(const icu::UnicodeString& original, std::string& word) {
-    const auto folded = nfc_->normalize(nfd_->normalize(original, status_).foldCase(), status_);
+    const icu::UnicodeString folded = caseless(original, status_);
     check();
     word.clear();
     for (int32_t at = 0; at < folded.length();) {
@@ -168,7 +274,6 @@ class WordBreaker {
 
   UErrorCode status_ = U_ZERO_ERROR;
   const icu::Normalizer2* nfc_ = icu::Normalizer2::getNFCInstance(status_);
-  const icu::Normalizer2* nfd_ = icu::Normalizer2::getNFDInstance(status_);
   std::unique_ptr<icu::BreakIterator> breaks_{
       icu::BreakIterator::createWordInstance(icu::Locale::getRoot(), status_)};
   icu::UnicodeString text_;  // What the last window left unsettled, and then this window.
@@ -180,12 +285,14 @@ class WordBreaker {
 
 void unicode_words(std::string_view text, const Found& found) {
   std::string word;
-  for (size_t start = 0, end = 0; start < text.size(); start = ++end) {
-    bool is_ascii = true;
-    for (; end < text.size() && !is_blank(text[end]); ++end) is_ascii &= U8_IS_SINGLE(text[end]);
-    const std::string_view piece = text.substr(start, end - start);
-    if (is_ascii) {
-      ascii_words(piece, word, found);
+  std::array<char, 1024> buffer;
+  for (const std::string_view piece : words(text)) {
+    if (is_short_lower_case_word(piece, text.data() + text.size())) {
+      found(piece);
+    } else if (all_ascii(piece)) {
+      simple_words(piece, word, found);
+    } else if (const std::string_view simple = simplify(piece, buffer); !simple.empty()) {
+      simple_words(simple, word, found);
     } else {
       thread_local WordBreaker breaker;
       breaker.words(piece, word, found);
