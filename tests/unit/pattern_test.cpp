@@ -172,7 +172,7 @@ TEST(Pattern, FindsWhatRe2AloneFinds) {
 TEST(Pattern, GivesEveryCharacterTheSameClassInBothLibraries) {
   for (const char* regex : {R"(\w+)", R"(\d+)", R"(\s+)"}) {
     const Pattern pattern(regex);
-    // Records are short, since one unassigned character sends its whole record to RE2.
+    // Records are short, since one new character sends its whole record to RE2.
     std::string all;
     Strings found;
     for (UChar32 c = 1; c < 0x32400; c = c == 0xD7FF ? 0xE000 : c + 1) {

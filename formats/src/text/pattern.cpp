@@ -40,9 +40,6 @@ constexpr size_t bytes_per_dense_match = 32;
 // with the pattern `(.*) (.*) 500 ` takes several times as long on a log.
 constexpr int records_after_giving_up = 32;
 
-// The range lets PCRE2 pass quickly over the alphabets before the first such character.
-constexpr const char* unassigned_character = R"([\x{378}-\x{10FFFF}](?<=\p{Cn}))";
-
 bool is_line_end(char c) { return c == '\n' || c == '\r'; }
 
 size_t line_start(std::string_view lines, size_t at) {
@@ -142,8 +139,7 @@ class Pattern::Compiled : public std::enable_shared_from_this<Compiled> {
     std::weak_ptr<const Compiled> life;
     std::array<std::optional<Regex>, 4> regexes;             // By scope.
     std::array<std::optional<Backtracker>, 2> backtrackers;  // For ASCII's classes, and Unicode's.
-    std::optional<Backtracker> unassigned;
-    int records_for_re2 = 0;  // Before PCRE2 gets another.
+    int records_for_re2 = 0;                                 // Before PCRE2 gets another.
   };
 
   static void with_stray_bytes_escaped(std::string_view text, bool is_ascii, const Found& found,
@@ -200,11 +196,7 @@ class Pattern::Compiled : public std::enable_shared_from_this<Compiled> {
     if (!tries_pcre2_) return nullptr;
     Programs& own = programs();
     if (own.records_for_re2 > 0 && --own.records_for_re2 > 0) return nullptr;
-    if (!is_ascii && !source_.needs_backtracking) {
-      // PCRE2's Unicode may be older than that of ICU and RE2, and lack a new letter.
-      if (!own.unassigned) own.unassigned.emplace(unassigned_character, source_);
-      if (own.unassigned->first_match(text, {}) != false) return nullptr;
-    }
+    if (!is_ascii && !source_.needs_backtracking && !libraries_know(text)) return nullptr;
     const bool is_unicode = knows_unicode_ && !is_ascii;
     std::optional<Backtracker>& backtracker = own.backtrackers[is_unicode ? 1 : 0];
     if (!backtracker) backtracker.emplace(pcre2_pattern(source_, is_unicode), source_);

@@ -1,8 +1,11 @@
 #include "text/pattern_translation.h"
 
 #include <fmt/format.h>
+#include <unicode/uchar.h>
 
 #include <vector>
+
+#include "text/stray_bytes.h"
 
 namespace splitmr {
 namespace {
@@ -143,6 +146,19 @@ bool libraries_agree_on(const PatternSource& source) {
     if (ignores_case && (holds(R"(\p)") || holds(R"(\P)") || holds("[:"))) return false;
   }
   return !repeats_empty_match(tokens);
+}
+
+bool libraries_know(std::string_view escaped_text) {
+  for (size_t at = 0; (at = skip_ascii(escaped_text, at)) < escaped_text.size();) {
+    UChar32 c = 0;
+    U8_NEXT_UNSAFE(escaped_text, at, c);
+    // Unicode 14 left no gap in Latin or Cyrillic.
+    if (c < 0x370 || (c >= 0x400 && c < 0x530)) continue;
+    UVersionInfo age;
+    u_charAge(c, age);
+    if (age[0] == 0 || age[0] > 14) return false;
+  }
+  return true;
 }
 
 }  // namespace splitmr
