@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(splitmr VERSION 0.2.0 LANGUAGES CXX
+project(splitmr VERSION 0.3.0 LANGUAGES CXX
         DESCRIPTION "A single-node MapReduce runtime with Hadoop's file splitting")
 
 if(NOT CMAKE_SYSTEM_NAME STREQUAL "Linux")

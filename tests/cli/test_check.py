@@ -215,14 +215,12 @@ def test_a_mapper_that_prints_no_separator_is_warned_of(here, mapper, warning):
 
 @pytest.mark.parametrize("job, reason", [
     (("in.gz", "-mapper", "tail -n +2"), "could not be cut"),
-    (("line", "-mapper", "cat"), "could not be cut"),
     (("in", "-mapper", "true"), "printed or emitted nothing"),
     (("in", "-reducer", "true"), "wrote nothing"),
     (("empty",), "no records"),
 ])
 def test_a_check_that_could_not_have_failed_does_not_pass(here, job, reason):
     here.write("in.gz", gzip.compress(READINGS.encode()))
-    here.write("line", "a\t1\n")
     here.write("empty", "")
     findings = check(here, "streaming", "-input", *job)["findings"]
     assert {found["varied"] for found in findings} == {"could_not_tell"}

@@ -243,8 +243,12 @@ class Checker {
     if (was_varied || index_ > 0 || plain.has_own_format) return;
     const std::string why =
         "the input could not be cut into other maps. Give an uncompressed file with more records.";
-    // A map that keeps nothing from record to record cannot depend on where its split starts.
-    plain.traits.can_slice_map ? verdict_.warn(why) : verdict_.add_doubt(why);
+    // A map that keeps nothing from record to record cannot depend on where its split starts. And
+    // a file that is only too short to cut has no records that the check has missed.
+    const auto can_split = [&](const InputFile& file) { return plain.format->can_split(file); };
+    plain.traits.can_slice_map || std::ranges::all_of(input.files(), can_split)
+        ? verdict_.warn(why)
+        : verdict_.add_doubt(why);
   }
 
   // Only upwards, since a job's own partitioner may need as many as it has.
