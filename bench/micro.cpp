@@ -4,6 +4,7 @@
 
 #include <cstdlib>
 
+#include "examples/word_count.h"
 #include "shuffle/merger.h"
 #include "shuffle/sort_buffer.h"
 
@@ -45,11 +46,15 @@ void tokenise(benchmark::State& state) {
 }
 
 void tokenise_and_fold(benchmark::State& state) {
-  struct Nowhere : splitmr::detail::TotalSink<std::int64_t> {
-    void take(std::string_view /*key*/, const std::int64_t& /*total*/,
-              std::uint32_t /*hash*/) override {}
+  struct Nowhere : splitmr::TotalSink {
+    void take(std::string_view /*key*/, const char* /*total*/) override {}
   } nowhere;
-  splitmr::detail::FoldTable<std::int64_t, splitmr::Sum> table(96 << 20, nowhere);
+  splitmr::Totals totals(splitmr::make_program(WordCount())->fold_type(), {.front_table = 4 << 20,
+                                                                           .partitions = 256,
+                                                                           .block = 32 << 10,
+                                                                           .first_fold = 256 << 10,
+                                                                           .most = 4 << 20});
+  splitmr::detail::FrontTable<std::string_view, std::int64_t, splitmr::Sum> table(totals, nowhere);
   for ([[maybe_unused]] auto round : state) {
     for (const std::string_view word : splitmr::words(text())) table.add(word, 1);
   }
@@ -78,7 +83,8 @@ void merge_lines(benchmark::State& state) {
   for (splitmr::Run& run : runs) {
     splitmr::SortBuffer buffer = buffer_of_lines(segments.size(), runs.size());
     splitmr::RunWriter writer(buffer.bytes(), 16 << 10);
-    for (const splitmr::SortEntry& entry : buffer.sort()) writer.add(buffer.record(entry));
+    for (const splitmr::SortEntry& entry : buffer.sort())
+      writer.add(splitmr::read_stored(entry.record));
     run = writer.finish();
     segments.push_back({&run, 0, run.size});
   }

@@ -86,7 +86,6 @@ void count(const Arguments& arguments, Command& command) {
 
   const Counting counting{Fields(wanted, request.pattern), request.by.size(), request.totalled,
                           request.totals, request.style};
-  if (!request.totals.empty()) spec.own_memory += splitmr::Subtotals<CountTotals>::memory;
   command.program = request.totals.empty() ? make_program(CountRows{counting})
                                            : make_program(CountTotals{counting});
 }

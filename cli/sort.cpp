@@ -165,6 +165,11 @@ void sort(const Arguments& arguments, Command& command) {
     command.program = global.is_reversed ? make_program(ReverseSort()) : make_program(Sort());
     return;
   }
+  // Stored --stream lines of sort -u have the keys and values of StableSort.
+  if (sort.keys.empty() && global == Ordering() && command.stream == Stream::none) {
+    command.program = make_program(UniqueSort());
+    return;
+  }
   if (sort.keys.empty()) sort.keys.emplace_back().ordering = global;
   const bool breaks_ties = !is_table && !is_stable && !sort.is_unique;
   if (breaks_ties && global.is_reversed) sort.keys.emplace_back().ordering.is_reversed = true;

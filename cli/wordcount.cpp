@@ -71,7 +71,7 @@ void wordcount(const Arguments& arguments, Command& command) {
     return;
   }
   const auto stop_words = std::make_shared<PhraseCount::WordSet>();
-  const PhraseCount job{ngram, is_unicode, stop_words};
+  const PhraseCount job{ngram, is_unicode, stop_files.empty() ? nullptr : stop_words};
   for (const std::string& path : stop_files) {
     for (const std::string& word : once([&] { return read_stop_words(path, command, job); }))
       stop_words->insert(word);

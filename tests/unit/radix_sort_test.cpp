@@ -15,26 +15,31 @@ namespace {
 
 void expect_stable_order(const std::vector<std::string>& keys) {
   std::string bytes;
-  std::vector<SortEntry> entries;
+  std::vector<std::size_t> offsets;
   for (const std::string& key : keys) {
-    entries.push_back(
-        {0, static_cast<std::uint32_t>(bytes.size()), static_cast<std::uint32_t>(key.size())});
+    offsets.push_back(bytes.size());
+    std::array<char, 10> length;
     // What follows a key looks like more of it, and must not count.
-    bytes += key + 'a';
+    bytes.append(length.data(), write_number(length.data(), key.size())).append(key + 'a');
   }
   bytes.append(stored_padding, 'a');
-  for (SortEntry& entry : entries) {
-    entry.prefix = key_prefix(&bytes[entry.key_offset], entry.key_length);
+  const auto key_of = [](const SortEntry& entry) {
+    const char* key = entry.record;
+    const std::size_t length = read_number(key);
+    return std::string_view(key, length);
+  };
+  std::vector<SortEntry> entries;
+  for (const std::size_t offset : offsets) {
+    SortEntry& entry = entries.emplace_back(SortEntry{0, &bytes[offset]});
+    entry.prefix = key_prefix(key_of(entry).data(), key_of(entry).size());
   }
   std::vector<SortEntry> expected = entries;
-  std::ranges::stable_sort(expected, {}, [&](const SortEntry& entry) {
-    return std::string_view(&bytes[entry.key_offset], entry.key_length);
-  });
+  std::ranges::stable_sort(expected, {}, key_of);
 
   std::vector<SortEntry> scratch(entries.size());
-  radix_sort(entries, scratch.data(), bytes.data());
-  EXPECT_TRUE(
-      std::ranges::equal(entries, expected, {}, &SortEntry::key_offset, &SortEntry::key_offset));
+  radix_sort(entries, scratch.data());
+  const auto place = [&](const SortEntry& entry) { return entry.record - bytes.data(); };
+  EXPECT_TRUE(std::ranges::equal(entries, expected, {}, place, place));
 }
 
 TEST(RadixSort, IsStableAndRightHoweverLongTheSharedStartsAre) {

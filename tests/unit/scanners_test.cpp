@@ -2,18 +2,65 @@
 #include <gtest/gtest.h>
 #include <splitmr/decimal.h>
 #include <splitmr/lines.h>
+#include <splitmr/table.h>
 #include <splitmr/words.h>
 
 #include <thread>
 
 #include "reading.h"
 #include "scanning.h"
-#include "text/byte_masks.h"
+#include "scratch.h"
+#include "text/vectors.h"
 
 namespace splitmr {
 namespace {
 
-TEST(Words, AreThoseOfAPlainScan) {
+// Runs a test with each instruction set that this machine has.
+class Vectors : public testing::TestWithParam<InstructionSet> {
+ protected:
+  void SetUp() override {
+    if (GetParam() > best_instruction_set()) GTEST_SKIP() << "this machine lacks it";
+    instruction_set = GetParam();
+  }
+  void TearDown() override { instruction_set = best_instruction_set(); }
+};
+INSTANTIATE_TEST_SUITE_P(Each, Vectors,
+                         testing::Values(InstructionSet::portable, InstructionSet::avx2,
+                                         InstructionSet::avx512));
+
+TEST_P(Vectors, FindTheCellsOfATable) {
+  const Scratch scratch;
+  const Strings written = {"", "a", "5\" disk", "\"a,\n\"", "\"\"\"\"", std::string(70, 'x')};
+  const Strings meant = {"", "a", "5\" disk", "a,\n", "\"", std::string(70, 'x')};
+  Dice dice;
+  for (const std::size_t kinds : {2, 6}) {
+    std::string text;
+    Strings expected;
+    for (int cell = 0; cell < 30'000; ++cell) {
+      const std::size_t kind = cell % 3 == 0 ? 1 : dice.below(kinds);
+      text += written[kind] + (cell % 3 < 2 ? "," : dice.one_of({"\n", "\r\n"}));
+      expected.push_back(meant[kind]);
+    }
+    const TableOptions options{.has_header = false, .fields = {"1", "2", "3"}};
+    const auto format = csv_format(options);
+    const Plan plan =
+        make_plan(list_inputs({scratch.write("a.csv", text)}, {}), *format, {.max = 20'000});
+    const Fields fields(options);
+    Strings found;
+    ReadContext context;
+    Cells cells;
+    for (std::uint64_t split = 0; split < plan.maps(); ++split) {
+      const Chunk chunk = plan.split(split).chunks[0];
+      const auto reader = format->open(chunk, context);
+      for (Record record; reader->next(record) && fields.read(record, cells);) {
+        for (std::size_t i = 0; i < 3; ++i) found.emplace_back(cells[i]);
+      }
+    }
+    EXPECT_EQ(found, expected);
+  }
+}
+
+TEST_P(Vectors, FindTheWordsAndLinesOfAPlainScan) {
   using namespace std::literals;
   for (unsigned seed = 0; seed < 600; ++seed) {
     std::mt19937 random(seed);

@@ -100,15 +100,19 @@ class Trial {
   }
 
   void shrink(splitmr::Budget& budget) {
-    for (std::size_t* bytes : {&budget.read_buffer, &budget.fold_table, &budget.group_table,
-                               &budget.combiner_buffer, &budget.output_buffer, &budget.output_queue,
-                               &budget.shared_totals, &budget.batch_bytes, &budget.range_bytes}) {
+    for (std::size_t* bytes :
+         {&budget.read_buffer, &budget.group_table, &budget.combiner_buffer, &budget.output_buffer,
+          &budget.output_queue, &budget.batch_bytes, &budget.range_bytes}) {
       if (*bytes != 0) *bytes = size(1);
     }
     budget.slice_bytes = size(20);
-    budget.shards = 1 << pick(0, 3);
+    budget.totals = {.front_table = size(1),
+                     .partitions = std::size_t{1} << pick(0, 3),
+                     .block = std::size_t{256} << pick(0, 3),
+                     .first_fold = size(1),
+                     .most = size(1)};
     budget.shuffle.sort_buffer = size(200);
-    budget.shuffle.runs_in_memory = size(1) * 8;
+    budget.shuffle.runs_in_memory = pick(0, 2) == 0 ? spec.memory : size(1) * 8;
     budget.shuffle.index_stride = size(1) / 8 + 1;
     budget.shuffle.fan_in = pick(2, 9);
   }

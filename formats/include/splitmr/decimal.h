@@ -7,7 +7,6 @@
 #include <bit>
 #include <cstdint>
 #include <cstring>
-#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -131,10 +130,8 @@ struct NumberStyle {
 // The sum, the least, the greatest and the mean of some numbers. Each is "" if there are none.
 class DecimalTotals {
  public:
-  DecimalTotals();
-  DecimalTotals(DecimalTotals&& other) noexcept;
-  DecimalTotals& operator=(DecimalTotals&& other) noexcept;
-  ~DecimalTotals();
+  // Starts again, and keeps its memory.
+  void clear();
 
   // `count` short numbers that have one exponent, by the totals of their digits.
   void add(std::int64_t count, __int128_t sum, std::int64_t least, std::int64_t greatest,
@@ -149,8 +146,29 @@ class DecimalTotals {
   std::string mean() const;
 
  private:
-  struct State;
-  std::unique_ptr<State> state_;
+  // Its digits, times ten to the power `exponent`.
+  struct Number {
+    __int128_t small = 0;  // the digits with their sign; if there are `many`, only the sign
+    std::string many;      // the digits, if they are too many for `small`
+    int exponent = 0;
+
+    std::string digits() const;
+    std::string text() const;
+    bool operator<(const Number& other) const;
+  };
+
+  void add(std::int64_t count, const Number& sum, std::int64_t times, const Number& least,
+           const Number& greatest);
+  void add_to_columns(const Number& number, std::int64_t times);
+  Number total() const;
+  std::optional<std::string> infinite_total() const;
+
+  std::int64_t count_ = 0;
+  Number least_, greatest_;
+  // The sum is `first_` plus the columns, which are added as on paper, but carried only at the end.
+  Number first_;
+  std::vector<std::int64_t> columns_;  // the lowest first
+  int lowest_column_ = 0;              // its exponent
 };
 
 }  // namespace splitmr

@@ -145,6 +145,12 @@ class Fields {
   std::vector<std::string> counter_names_;  // empty for a field that came before
 };
 
+// The first `count` cells as one key, which sorts as they do. It lasts while `buffer` does.
+std::string_view join_key(const Cells& cells, std::size_t count, std::string& buffer);
+// Calls `found` with each cell of such a key. They last while `key` and `buffer` do.
+void split_key(std::string_view key, std::string& buffer,
+               const std::function<void(std::string_view)>& found);
+
 // Throws an Error that names the file, the line that holds `offset`, and `cause`.
 [[noreturn]] void refuse_record(const InputFile& file, std::uint64_t offset,
                                 std::string_view cause);

@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 #include <splitmr/codec.h>
 #include <splitmr/decimal.h>
+#include <splitmr/detail/short_text.h>
 #include <splitmr/output_format.h>
 
 #include <algorithm>
@@ -12,11 +13,23 @@
 namespace splitmr {
 namespace {
 
+// Nearly all text has no byte that either format must escape or quote.
+bool is_plain(const Field& field) {
+  const auto is_special = [](Bytes16 b) {
+    return ((b >= 0) & (b < ' ')) | (b == '\\') | (b == '"') | (b == ',') | (b == ';');
+  };
+  return field.is_number || find_byte(field.text, is_special) == field.text.size();
+}
+
 class EscapedOutput final : public OutputFormat {
  public:
   void append_row(std::string& text, std::span<const Field> fields) const override {
     for (const Field& field : fields) {
       if (&field != fields.data()) text += '\t';
+      if (is_plain(field)) {
+        text += field.text;
+        continue;
+      }
       for (const char c : field.text) {
         const char letter = c == '\t' ? 't' : c == '\n' ? 'n' : c == '\r' ? 'r' : c;
         if (letter != c || c == '\\') text += '\\';
@@ -36,7 +49,7 @@ class CsvOutput final : public TableOutput {
     for (const Field& field : fields) {
       if (&field != fields.data()) text += separator;
       // A spreadsheet of another locale may cut at a semicolon or a tab.
-      const bool needs_quotes = std::ranges::any_of(field.text, [&](char c) {
+      const bool needs_quotes = !is_plain(field) && std::ranges::any_of(field.text, [&](char c) {
         return c == separator || c == '"' || c == '\n' || c == '\r' || c == '\t' ||
                (c == ';' && is_for_spreadsheets_);
       });
@@ -45,7 +58,8 @@ class CsvOutput final : public TableOutput {
         has_guarded_ = true;
         text += '\'';
       }
-      for (const char c : field.text) text.append(c == '"' ? 2 : 1, c);
+      if (!needs_quotes) text += field.text;
+      for (const char c : needs_quotes ? field.text : "") text.append(c == '"' ? 2 : 1, c);
       if (needs_quotes) text += '"';
     }
   }
@@ -64,7 +78,7 @@ class CsvOutput final : public TableOutput {
  private:
   static bool looks_like_formula(std::string_view text) {
     const std::size_t first = text.find_first_not_of(" \n");
-    return first != text.npos && text.find_first_of("=+-@\t\r", first) == first &&
+    return first != text.npos && std::string_view("=+-@\t\r").find(text[first]) != text.npos &&
            (text[first] == '\t' || !parse_decimal(text));
   }
 

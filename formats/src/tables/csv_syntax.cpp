@@ -4,7 +4,7 @@
 #include <array>
 #include <bit>
 
-#include "text/byte_masks.h"
+#include "text/vectors.h"
 
 namespace splitmr {
 namespace {
@@ -12,12 +12,11 @@ namespace {
 bool ends_cell(char c, char separator) { return c == separator || c == '\n' || c == '\r'; }
 
 // Only quotes, backslashes and line ends are visited. Separators are counted in their mask.
-template <bool stops_at_rows>
+template <class Set, bool stops_at_rows>
 std::size_t scan(CsvScan& csv, std::string_view text) {
   const char separator = csv.dialect.separator;
   const bool has_quotes = csv.dialect.quotes != Quotes::none;
   const bool has_backslashes = csv.dialect.quotes == Quotes::backslash;
-  const Bytes16 separators16 = repeated(separator);
   bool is_quoted = csv.is_in_quotes();
   std::size_t after_backslash = csv.state == Quoting::after_backslash ? 0 : text.npos;
   std::size_t after_close = csv.state == Quoting::just_closed ? 0 : text.npos;
@@ -36,11 +35,11 @@ std::size_t scan(CsvScan& csv, std::string_view text) {
       valid = (std::uint64_t{1} << text.copy(padded.data(), 64, base)) - 1;
       bytes = padded.data();
     }
-    std::uint64_t stops = has_quotes ? mask64(bytes, [](Bytes16 b) { return b == '"'; }) : 0;
-    if (has_backslashes) stops |= mask64(bytes, [](Bytes16 b) { return b == '\\'; });
-    if (stops_at_rows) stops |= mask64(bytes, [](Bytes16 b) { return (b == '\n') | (b == '\r'); });
+    std::uint64_t stops = has_quotes ? Set::find(bytes, '"') : 0;
+    if (has_backslashes) stops |= Set::find(bytes, '\\');
+    if (stops_at_rows) stops |= Set::find(bytes, '\n') | Set::find(bytes, '\r');
     std::uint64_t separators =
-        stops_at_rows ? valid & mask64(bytes, [=](Bytes16 b) { return b == separators16; }) : 0;
+        stops_at_rows ? valid & Set::find(bytes, separator) : 0;
     for (; stops != 0; stops &= stops - 1) {
       const std::size_t at = base + std::countr_zero(stops);
       const std::uint64_t before = (stops - 1) & ~stops;
@@ -109,8 +108,8 @@ std::string_view take_cell(std::string_view& row, Dialect dialect, std::string& 
 
 }  // namespace
 
-std::size_t CsvScan::to_row_end(std::string_view text) { return scan<true>(*this, text); }
-std::size_t CsvScan::to_end(std::string_view text) { return scan<false>(*this, text); }
+std::size_t CsvScan::to_row_end(std::string_view text) { return with_vectors([&]<class Set>(Set /*set*/) { return scan<Set, true>(*this, text); }); }
+std::size_t CsvScan::to_end(std::string_view text) { return with_vectors([&]<class Set>(Set /*set*/) { return scan<Set, false>(*this, text); }); }
 
 std::size_t split_row(std::string_view row, Dialect dialect, std::span<std::string_view> cells,
                       std::string& text) {

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 #include <simdjson.h>
+#include <splitmr/detail/short_text.h>
 #include <splitmr/error.h>
 #include <splitmr/printable.h>
 
@@ -129,6 +130,15 @@ class Walk {
     return line_.substr(token.data() - &text_[1], token.size());
   }
 
+  bool may_match(char initial, std::size_t first) const {
+    bool may = false;
+    for (std::size_t i = first; i < matches_.size(); ++i) {
+      const std::string& path = paths_[matches_[i].path];
+      may |= path[std::min(matches_[i].length, path.size())] == initial;
+    }
+    return may || initial == '"';
+  }
+
   // Visits the value of `key`. The matches of the value that holds it start at `first`.
   void descend(std::string_view key, json::value value, int depth, std::size_t first) {
     const std::size_t last = matches_.size();
@@ -153,35 +163,44 @@ class Walk {
     }
   }
 
-  std::string_view visit(json::value value, int depth, std::size_t first) {
-    if (depth > deepest) refuse(fmt::format("it is nested more than {} deep", deepest));
-    const bool is_wanted = first < matches_.size();
+  // Returns the value's text.
+  [[gnu::always_inline]] std::string_view visit(json::value value, int depth, std::size_t first) {
     const std::string_view token = value.raw_json_token();
     if (token.starts_with('"')) {
       if (has_escapes_ && token.find('\\') != token.npos) return value.get_string().value();
       value.get_raw_json_string().value();
       const std::string_view quoted = trimmed(token);
-      return quoted.substr(1, quoted.size() - 2);
+      return {quoted.data() + 1, quoted.size() - 2};
     }
+    if (token.starts_with('{') || token.starts_with('['))
+      return visit_container(value, depth, first);
+    const std::string_view word = trimmed(token);
+    if (is_number(word) || is_word(word)) return word;
+    if (word != "null") refuse(fmt::format("{} is no value", printable(word.substr(0, 20))));
+    return "";
+  }
+
+  std::string_view visit_container(json::value value, int depth, std::size_t first) {
+    if (depth >= deepest) refuse(fmt::format("it is nested more than {} deep", deepest));
+    const std::string_view token = value.raw_json_token();
     if (token.starts_with('{')) {
       for (json::field field : value.get_object()) {
-        if (!is_wanted && !has_escapes_) {
-          visit(field.value(), depth + 1, first);
+        // Most keys are on no path, which their first byte shows.
+        const char* const raw_key = field.key().raw();
+        if (!has_escapes_ && !may_match(*raw_key, first)) {
+          visit(field.value(), depth + 1, matches_.size());
           continue;
         }
-        const std::string_view key = field.unescaped_key();
+        const std::string_view rest(raw_key, &text_[1] + line_.size());
+        const std::string_view key =
+            has_escapes_ ? field.unescaped_key().value()
+                         : rest.substr(0, find_byte(rest, [](Bytes16 b) { return b == '"'; }));
         descend(key, field.value(), depth, first);
       }
-    } else if (token.starts_with('[')) {
+    } else {
       std::size_t number = 0;
       for (json::value item : value.get_array())
         descend(std::to_string(++number), item, depth, first);
-    } else {
-      const std::string_view word = trimmed(token);
-      if (word == "null") return "";
-      if (!is_number(word) && !is_word(word))
-        refuse(fmt::format("{} is no value", printable(word.substr(0, 20))));
-      return word;
     }
     return as_written(trimmed({token.data(), document_.current_location().value()}));
   }

@@ -4,33 +4,12 @@
 #include <array>
 #include <bit>
 
-#include "text/byte_masks.h"
+#include "text/vectors.h"
 
 namespace splitmr {
 namespace {
 
 constexpr auto is_ending = [](Bytes16 b) { return (b == '\n') | (b == '\r'); };
-
-#if defined(__x86_64__)
-// Counts the line endings from `i` on, for as long as there is a byte after each 64.
-[[gnu::target("avx2,popcnt")]] std::uint64_t count_endings_avx2(std::string_view text,
-                                                                std::size_t& i) {
-  std::uint64_t count = 0;
-  std::size_t at = i;
-  for (; at + 64 < text.size(); at += 64) {
-    const Bytes32 low = load32(&text[at]);
-    const Bytes32 high = load32(&text[at + 32]);
-    std::uint64_t endings = bits(low == '\n') | bits(high == '\n') << 32;
-    if (bits((low == '\r') | (high == '\r')) != 0) {
-      const std::uint64_t before_lf = endings >> 1 | std::uint64_t{text[at + 64] == '\n'} << 63;
-      endings |= (bits(low == '\r') | bits(high == '\r') << 32) & ~before_lf;
-    }
-    count += std::popcount(endings);
-  }
-  i = at;
-  return count;
-}
-#endif
 
 }  // namespace
 
@@ -58,18 +37,16 @@ std::uint64_t count_lines(std::string_view text) {
   // The last byte ends a line whatever it is. Any other does if it is LF, or CR before no LF.
   const std::size_t last = text.size() - 1;
   std::uint64_t count = 1;
-  std::size_t i = 0;
-#if defined(__x86_64__)
-  if (has_avx2()) count += count_endings_avx2(text, i);
-#endif
-  while (i + 16 <= last) {
-    Bytes16 sums{};  // a match is -1, and 127 of them fit
-    for (const std::size_t stop = std::min(last, i + 127 * 16); i + 16 <= stop; i += 16) {
-      const Bytes16 b = load16(&text[i]);
-      sums -= (b == '\n') | ((b == '\r') & ~(load16(&text[i + 1]) == '\n'));
+  std::size_t i = last / 64 * 64;
+  count += with_vectors([text, i]<class Set>(Set /*set*/) {
+    std::uint64_t endings = 0;
+    for (std::size_t at = 0; at < i; at += 64) {
+      const std::uint64_t crs = Set::find(&text[at], '\r');
+      const std::uint64_t lone_crs = crs != 0 ? crs & ~Set::find(&text[at + 1], '\n') : 0;
+      endings += std::popcount(Set::find(&text[at], '\n') | lone_crs);
     }
-    for (int lane = 0; lane < 16; ++lane) count += sums[lane];
-  }
+    return endings;
+  });
   for (; i < last; ++i) count += text[i] == '\n' || (text[i] == '\r' && text[i + 1] != '\n');
   return count;
 }

@@ -1,9 +1,9 @@
 // Where a map writes. This is one of the two edges at which the engine knows a job's types.
 #pragma once
 
+#include <splitmr/detail/front_table.h>
 #include <splitmr/detail/job_traits.h>
 #include <splitmr/detail/program.h>
-#include <splitmr/detail/shared_totals.h>
 #include <splitmr/detail/sort_bytes.h>
 
 #include <functional>
@@ -12,7 +12,7 @@
 namespace splitmr {
 
 template <class Job>
-class Emitter : public TaskHandle {
+class Emitter final : public TaskHandle, private TotalSink {
   using Key = typename Job::Key;
   using Value = typename Job::Value;
   using KeyArgument = detail::Argument<Key>;
@@ -26,7 +26,7 @@ class Emitter : public TaskHandle {
     if (is_watched_ && !watch(key, value)) [[unlikely]]
       return;
     if constexpr (detail::HasFold<Job>) {
-      folding_.table.add(detail::encode(key, key_bytes_, true), value);
+      front_->add(key, value);
     } else {
       collect(key, detail::encode(key, key_bytes_, true), value);
     }
@@ -43,9 +43,6 @@ class Emitter : public TaskHandle {
   void emit(detail::FractionGivenForAnInteger<Key>, ValueArgument = {}) = delete;
   void emit(KeyArgument, detail::FractionGivenForAnInteger<Value>) = delete;
 
-  // False under --no-combiner.
-  bool may_fold() const { return context_.may_fold; }
-
   // The rest is for the engine.
 
   using Receiver = std::function<void(KeyArgument, ValueArgument)>;
@@ -56,68 +53,50 @@ class Emitter : public TaskHandle {
         job_(job),
         context_(context),
         stage_(stage),
-        receiver_(std::move(receiver)),
-        folding_(*this) {
+        receiver_(std::move(receiver)) {
+    if constexpr (detail::HasFold<Job>) {
+      if (context.totals != nullptr)
+        front_.emplace(*context.totals, static_cast<TotalSink&>(*this));
+    }
     start_task();
   }
   Emitter(const Emitter&) = delete;
   Emitter& operator=(const Emitter&) = delete;
-  ~Emitter() = default;
+  ~Emitter() override = default;
 
   void start_task() {
-    is_watched_ = context_.shuffle == nullptr || !context_.may_fold || task().shows(stage_);
-    if constexpr (detail::HasFold<Job>) {
-      folding_.table.set_sorted(context_.is_order_seen || task().shows(Stage::combine_output));
-    }
+    is_watched_ = context_.shuffle == nullptr || !context_.may_fold || context_.before_fold ||
+                  task().shows(stage_);
   }
 
   void finish_task() {
     task().counters[Counter::map_output_records] += std::exchange(records_, 0);
     task().counters[Counter::map_output_bytes] += std::exchange(bytes_, 0);
+    detail::release_if_large(key_bytes_);
+    detail::release_if_large(value_bytes_);
   }
 
   void flush() {
-    if constexpr (detail::HasFold<Job>)
-      folding_.giver ? folding_.giver->offer(folding_.table) : folding_.table.flush();
+    if constexpr (detail::HasFold<Job>) front_->flush();
   }
 
-  void collect_totals() {
+  // Sends a total of the fold to the shuffle.
+  void take([[maybe_unused]] std::string_view key_bytes,
+            [[maybe_unused]] const char* total_bytes) override {
     if constexpr (detail::HasFold<Job>) {
-      if (folding_.giver) folding_.giver->collect_shards(context_.fold_memory / 8);
+      const auto total = detail::load_value<Value>(total_bytes);
+      std::remove_cvref_t<KeyArgument> key{};
+      // With one reduce there is no partition to choose, so the key itself is not needed.
+      const bool is_shown = task().shows(Stage::combine_output);
+      if (is_shown || task().reduces > 1 || detail::HasPartition<Job>)
+        detail::decode(key_bytes, key, key_bytes_);
+      if (is_shown) show(Stage::combine_output, key, total);
+      ++task().counters[Counter::combine_output_records];
+      collect(key, key_bytes, total);
     }
   }
 
  private:
-  // values -> this thread's table -> the shared totals, if there are any -> the shuffle
-  struct Folding final : detail::TotalSink<Value> {
-    using Shared = detail::SharedTotals<Value, detail::FoldOf<Job>>;
-
-    explicit Folding(Emitter& its_emitter)
-        : emitter(its_emitter), table(emitter.context_.fold_memory, first_sink()) {}
-
-    detail::TotalSink<Value>& first_sink() {
-      if (emitter.context_.totals == nullptr) return *this;
-      return giver.emplace(static_cast<Shared&>(*emitter.context_.totals), *this);
-    }
-
-    void take(std::string_view bytes, const Value& total, std::uint32_t /*hash*/) override {
-      std::remove_cvref_t<KeyArgument> key;
-      detail::decode(bytes, key, key_fields);
-      if (emitter.task().shows(Stage::combine_output))
-        emitter.show(Stage::combine_output, key, total);
-      ++emitter.task().counters[Counter::combine_output_records];
-      emitter.collect(key, bytes, total);
-    }
-
-    Emitter& emitter;
-    std::string key_fields;
-    std::optional<typename Shared::Giver> giver;
-    detail::FoldTable<Value, detail::FoldOf<Job>> table;
-  };
-  struct NoFolding {
-    explicit NoFolding(Emitter& /*emitter*/) {}
-  };
-
   void collect(KeyArgument key, std::string_view key_bytes, ValueArgument value) {
     const std::string_view value_bytes = detail::encode(value, value_bytes_, false);
     if (const std::size_t size = key_bytes.size() + value_bytes.size(); size > task().own_record)
@@ -135,6 +114,7 @@ class Emitter : public TaskHandle {
     } else if (context_.part != nullptr) {
       context_.part->write(key, value);
     }
+    if (context_.before_fold) context_.before_fold(detail::encoded_limit(key));
     if (context_.shuffle == nullptr || context_.may_fold) return context_.shuffle != nullptr;
     collect(key, detail::encode(key, key_bytes_, true), value);
     return false;
@@ -155,7 +135,8 @@ class Emitter : public TaskHandle {
   std::int64_t bytes_ = 0;
   std::string key_bytes_;
   std::string value_bytes_;
-  std::conditional_t<detail::HasFold<Job>, Folding, NoFolding> folding_;
+  using Front = detail::FrontTable<Key, Value, detail::FoldOf<Job>>;
+  std::optional<std::conditional_t<detail::HasFold<Job>, Front, Nothing>> front_;
 };
 
 }  // namespace splitmr

@@ -1,6 +1,7 @@
 // Where a reduce writes.
 #pragma once
 
+#include <splitmr/detail/short_text.h>
 #include <splitmr/detail/writable.h>
 #include <splitmr/output_format.h>
 #include <splitmr/task.h>
@@ -23,7 +24,9 @@ class Output : public TaskHandle {
   void write(const Fields&... fields) {
     ++lines_;
     if (takes_whole_lines_) [[unlikely]] {
-      write_whole_line(std::tie(fields...));
+      const std::optional<std::int64_t> first_integer = first_integer_of(std::tie(fields...));
+      if (!first_integer || would_keep(*first_integer))
+        write_whole_line(std::tie(fields...), first_integer);
       return;
     }
     Appender appender{*this};
@@ -35,10 +38,17 @@ class Output : public TaskHandle {
   void write_row(std::span<const Field> fields) {
     ++lines_;
     const auto number = std::ranges::find_if(fields, &Field::is_number);
+    const auto first_integer =
+        number != fields.end() ? to_number<std::int64_t>(number->text) : std::nullopt;
+    if (first_integer && !would_keep(*first_integer)) return;
     line_.clear();
     format_->append_row(line_, fields);
-    take_line(line_, number != fields.end() ? to_number<std::int64_t>(number->text) : std::nullopt);
+    take_line(line_, first_integer);
   }
+
+  // False if JobSpec::top is sure to drop a line whose first integer is `count`. A job may then
+  // spare itself the work of making that line.
+  bool would_keep(std::int64_t count) const { return count >= least_rank_; }
 
   std::uint64_t lines() const { return lines_; }
 
@@ -50,17 +60,17 @@ class Output : public TaskHandle {
 
   const OutputFormat& format() const { return *format_; }
 
-  void append(std::string_view bytes) {
-    if (bytes.size() > static_cast<std::size_t>(limit_ - next_)) [[unlikely]] {
+  [[gnu::always_inline]] void append(std::string_view bytes) {
+    if (bytes.size() + copy_slack > static_cast<std::size_t>(limit_ - next_)) [[unlikely]] {
       overflow(bytes);
-    } else if (bytes.size() == 1) {  // A separator is not worth a call to memcpy.
+    } else if (bytes.size() == 1) {
       *next_++ = bytes.front();
     } else {
-      next_ = std::copy(bytes.begin(), bytes.end(), next_);
+      next_ = copy_short(bytes, next_);
     }
   }
 
-  // Takes bytes for which [next_, limit_) has no room.
+  // Takes bytes for which [next_, limit_) has no room, or little to spare.
   virtual void overflow(std::string_view /*bytes*/) {}
   // Takes each line, without its ending, in place of the buffer if takes_whole_lines_ is set.
   virtual void take_line(std::string_view line, std::optional<std::int64_t> first_integer) = 0;
@@ -68,6 +78,7 @@ class Output : public TaskHandle {
   char* next_ = nullptr;
   char* limit_ = nullptr;
   bool takes_whole_lines_ = false;
+  std::int64_t least_rank_ = INT64_MIN;
   std::uint64_t lines_ = 0;
 
  private:
@@ -77,8 +88,17 @@ class Output : public TaskHandle {
   };
 
   template <class Fields>
-  [[gnu::noinline]] void write_whole_line(const Fields& fields) {
-    std::optional<std::int64_t> first_integer;
+  static std::optional<std::int64_t> first_integer_of(const Fields& fields) {
+    std::optional<std::int64_t> first;
+    detail::for_each_field(fields, [&]<class T>([[maybe_unused]] T field) {
+      if constexpr (std::integral<T>) first = first.value_or(field);
+    });
+    return first;
+  }
+
+  template <class Fields>
+  [[gnu::noinline]] void write_whole_line(const Fields& fields,
+                                          std::optional<std::int64_t> first_integer) {
     row_.clear();
     texts_.clear();
     std::size_t room = 0;
@@ -91,7 +111,6 @@ class Output : public TaskHandle {
       if constexpr (detail::Text<T>) {
         row_.push_back({field});
       } else {
-        if constexpr (std::integral<T>) first_integer = first_integer.value_or(field);
         const std::size_t start = texts_.size();
         detail::append_text(texts_, field, "");
         row_.push_back({std::string_view(texts_).substr(start), !std::is_same_v<T, char>});

@@ -40,6 +40,7 @@ struct Task {
   std::function<void()> wait_for_room;
   Observer* observer = nullptr;
   unsigned shown_stages = 0;  // a bit for each Stage whose records the observer wants
+  std::string_view group;     // the bytes of the key that is being reduced
   HotKeys hot_keys;           // of a reduce
   std::string culprit;        // for a failure's message: what the job's code was given, printable
 

@@ -15,15 +15,15 @@ class BufferRecords final : public SortedRecords {
   bool next_partition() {
     while (partition_ && next() != nullptr) continue;
     if (entries_.empty()) return false;
-    partition_ = std::string_view(buffer_.key_of(entries_.front()), buffer_.partition_bytes());
+    partition_ = read_stored(entries_.front().record).key.substr(0, buffer_.partition_bytes());
     return true;
   }
 
   Shuffled* next() override {
     return unpacker_.next([&]() -> const StoredRecord* {
       if (entries_.empty()) return nullptr;
-      if (entries_.size() > 16) __builtin_prefetch(buffer_.key_of(entries_[16]));
-      stored_ = buffer_.record(entries_.front());
+      if (entries_.size() > 16) __builtin_prefetch(entries_[16].record);
+      stored_ = read_stored(entries_.front().record);
       if (!stored_.key.starts_with(*partition_)) return nullptr;
       entries_ = entries_.subspan(1);
       return &stored_;

@@ -15,14 +15,15 @@ JobResult run_step(const Step& step, const RunControl& control) try {
   if (control.on_plan) control.on_plan(plan);
   JobRun run(*plan, control, start);  // If anything below throws, this removes what was written.
   Shuffle shuffle = run.make_shuffle(step.traits.partitions_by_range ? 1 : plan->reduces);
+  if (run.can_sort_by_ranges()) shuffle.keep_unsorted();
 
   run.begin_tasks();
-  run_maps(run, shuffle);
+  const std::unique_ptr<Totals> totals = run_maps(run, shuffle);
   const double map_seconds = run.seconds();
   if (plan->reduces > 0 && !run.replayed(Phase::map)) {
     if (step.check_maps) step.check_maps(run.result().counters);
     shuffle.merge_passes();
-    run_reduces(run, shuffle);
+    run_reduces(run, shuffle, totals.get());
   }
   step.program->end_tasks();
   std::vector<std::string> paths = run.commit();
@@ -32,7 +33,7 @@ JobResult run_step(const Step& step, const RunControl& control) try {
   result.maps = plan->splits.maps();
   result.reduces = plan->reduces;
   result.parts = std::move(paths);
-  result.shuffle_bytes = shuffle.bytes();
+  result.shuffle_bytes += shuffle.bytes();
   result.map_seconds = map_seconds;
   result.seconds = run.seconds();
   // Without --classic, a fold is one combine over the whole job, whichever threads did it.

@@ -47,34 +47,47 @@ class Shared {
   std::size_t asked_ = 0;
 };
 
-// Every thread's totals must be offered before any are collected, and kept until all are.
-void finish(JobRun& run, std::vector<std::unique_ptr<Worker>> workers) {
+// Empties the threads' tables into the totals, and those into the shuffle. Returns the totals
+// instead if the reduce can take them in any order.
+std::unique_ptr<Totals> finish(JobRun& run, std::vector<std::unique_ptr<Worker>> workers,
+                               std::unique_ptr<Totals> totals) {
   std::erase(workers, nullptr);
-  run.threads.for_each(workers.size(), [&](std::uint64_t index, unsigned /*worker*/) {
-    workers[index]->task->mapper(index).flush();
-  });
-  run.threads.for_each(workers.size(), [&](std::uint64_t index, unsigned /*worker*/) {
-    workers[index]->task->mapper(index).collect_totals();
-  });
+  const auto for_each_mapper = [&](const std::function<void(Mapper&)>& use) {
+    run.threads.for_each(workers.size(), [&](std::uint64_t index, unsigned /*worker*/) {
+      use(workers[index]->task->mapper(index));
+    });
+  };
+  if (totals) for_each_mapper([](Mapper& mapper) { mapper.flush(); });
+  const bool is_only_ranked = totals && run.plan.top && run.can_sort_by_ranges() &&
+                              !run.plan.traits.groups_by_prefix && !totals->has_spilled();
+  if (totals && !is_only_ranked) {
+    std::atomic<std::size_t> next = 0;
+    for_each_mapper([&](Mapper& mapper) {
+      Totals::Scratch scratch;
+      for (std::size_t partition; (partition = next++) < totals->sizes().partitions;)
+        totals->take_last(partition, scratch, [&](auto entries) { mapper.send(entries); });
+    });
+  }
   run.threads.for_each(workers.size(), [&](std::uint64_t index, unsigned /*worker*/) {
     Worker& worker = *workers[index];
     worker.task.reset();  // Its tables' memory goes back before the last sort takes more.
     worker.runs.seal();
     workers[index].reset();
   });
+  return is_only_ranked ? std::move(totals) : nullptr;
 }
 
 }  // namespace
 
-void run_maps(JobRun& run, Shuffle& shuffle) {
+std::unique_ptr<Totals> run_maps(JobRun& run, Shuffle& shuffle) {
   const JobPlan& plan = run.plan;
   const Budget& budget = run.budget;
   const Slices slices(plan,
                       plan.traits.can_slice_map && run.shares_tasks() ? budget.slice_bytes : 0);
-  const std::unique_ptr<Totals> totals =
+  std::unique_ptr<Totals> totals =
       plan.is_classic || plan.reduces == 0 || !plan.traits.folds
           ? nullptr
-          : plan.program->make_totals(budget.shared_totals, budget.shards);
+          : std::make_unique<Totals>(plan.program->fold_type(), budget.totals);
   std::vector<std::unique_ptr<Worker>> workers(budget.threads);
   const auto task_of = [&](unsigned worker) -> MapTask& {
     if (!workers[worker])
@@ -109,7 +122,7 @@ void run_maps(JobRun& run, Shuffle& shuffle) {
                          if (run.replayed(Phase::map).value_or(slice.task) == slice.task)
                            map(slice, index, task_of(worker));
                        });
-  finish(run, std::move(workers));
+  return finish(run, std::move(workers), std::move(totals));
 }
 
 }  // namespace splitmr

@@ -10,7 +10,8 @@ MapTask::MapTask(JobRun& run, unsigned worker, MapSink& sink, Totals* totals, bo
       sink_(sink),
       task_(run.make_task(Phase::map)),
       part_(run, task_),
-      context_{task_, nullptr, nullptr, run.budget.fold_table, totals, is_order_seen} {
+      is_order_seen_(is_order_seen),
+      context_{.task = task_, .totals = totals} {
   const Budget& budget = run.budget;
   task_.wait_for_room = reading_.wait_for_room = [this] { run_.threads.wait_for_turn(index_); };
   reading_.buffer_size = budget.read_buffer;
@@ -28,6 +29,10 @@ MapTask::MapTask(JobRun& run, unsigned worker, MapSink& sink, Totals* totals, bo
                                budget.combiner_buffer / runs);
     if (budget.group_table > 0 && plan.combines_every == unlimited && (!is_order_seen || runs > 0))
       start_grouping();
+    if (plan.traits.folds && totals == nullptr)
+      context_.totals = &own_totals_.emplace(plan.program->fold_type(), budget.totals);
+    if (own_totals_ && is_order_seen)
+      context_.before_fold = std::bind_front(&MapTask::send_before_spill, this);
     context_.shuffle = grouper_ ? &*grouper_ : &after_grouping();
   }
   mapper_ = plan.program->make_mapper(context_);
@@ -112,7 +117,7 @@ void MapTask::attempt(Records& records, const Slice& slice) {
   input.finish();
 
   if (plan.reduces == 0) return part_.finish();
-  if (context_.totals == nullptr) mapper_->flush();
+  if (own_totals_) send_own_totals();
   if (grouper_) grouper_->flush();
   for (Combiner& combiner : combiners_) combiner.flush();
   if (plan.traits.folds)
@@ -120,7 +125,33 @@ void MapTask::attempt(Records& records, const Slice& slice) {
   sink_.keep();
 }
 
+// When a partition spills depends on the hash seeds. So where the order is seen, all the totals are
+// sent at points that depend on the input alone, and early enough that none spills.
+void MapTask::send_before_spill(std::size_t key_bytes) {
+  const TotalsSizes& sizes = own_totals_->sizes();
+  unsent_bytes_ += sizeof(Totals::Header) + own_totals_->type().value_size + key_bytes;
+  if (unsent_bytes_ > sizes.partitions * sizes.most / 2) send_own_totals();
+}
+
+void MapTask::send_own_totals() {
+  unsent_bytes_ = 0;
+  mapper_->flush();
+  // The order of the partitions depends on the hash seeds, so whoever sees it gets sorted keys.
+  const bool sorts = is_order_seen_ || task_.shows(Stage::combine_output);
+  std::vector<Totals::Entry> all;
+  const Totals::Visit send = [&](std::span<const Totals::Entry> entries) {
+    if (!sorts) return mapper_->send(entries);
+    all.insert(all.end(), entries.begin(), entries.end());
+  };
+  for (std::size_t i = 0; i < own_totals_->sizes().partitions; ++i)
+    own_totals_->take(i, fold_scratch_, send);
+  std::ranges::sort(all, {}, &Totals::Entry::key);
+  mapper_->send(all);
+}
+
 bool MapTask::undo() {
+  mapper_.reset();
+  if (own_totals_) own_totals_.emplace(run_.plan.program->fold_type(), run_.budget.totals);
   if (grouper_) start_grouping();
   for (Combiner& combiner : combiners_) combiner.discard();
   mapper_ = run_.plan.program->make_mapper(context_);

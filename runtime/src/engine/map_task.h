@@ -42,6 +42,8 @@ class MapTask {
   void give_back_room();
   Collector& after_grouping();
   void start_grouping();
+  void send_before_spill(std::size_t key_bytes);
+  void send_own_totals();
   bool undo();
 
   JobRun& run_;
@@ -54,6 +56,10 @@ class MapTask {
   PartOutput part_;
   std::deque<Combiner> combiners_;  // each feeds the next
   std::optional<Grouper> grouper_;
+  std::optional<Totals> own_totals_;
+  Totals::Scratch fold_scratch_;
+  std::size_t unsent_bytes_ = 0;
+  bool is_order_seen_;
   MapContext context_;
   std::unique_ptr<Mapper> mapper_;
 };

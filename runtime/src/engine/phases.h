@@ -6,9 +6,10 @@
 namespace splitmr {
 
 // Runs every map task. Their output goes to `shuffle`, or to the parts if there are no reduces.
-void run_maps(JobRun& run, Shuffle& shuffle);
+// Returns the totals of a fold if those are only to be ranked, and so have not gone there.
+std::unique_ptr<Totals> run_maps(JobRun& run, Shuffle& shuffle);
 
-// Runs every reduce task on a shuffle whose runs are all sealed.
-void run_reduces(JobRun& run, const Shuffle& shuffle);
+// Runs every reduce task, once the shuffle has made its merge passes. `totals` may be null.
+void run_reduces(JobRun& run, const Shuffle& shuffle, Totals* totals);
 
 }  // namespace splitmr

@@ -16,18 +16,24 @@ RankedOutput::RankedOutput(JobRun& run, Task& task, Shuffle& ranking, unsigned w
 void RankedOutput::take_line(std::string_view line, std::optional<std::int64_t> first_integer) {
   if (!first_integer)
     throw UsageError("--top ranks lines by an integer, and this job writes none.");
-  if (!can_win(*first_integer)) return;
-  runs_.collect(0, detail::encode(std::pair(Descending(*first_integer), range_), key_, true), line);
+  if (!can_win(*first_integer, task().group)) return;
+  key_.clear();
+  detail::encode_field(key_, Descending(*first_integer));
+  runs_.collect(0, key_.append(task().group), line);
+  detail::release_if_large(key_);
 }
 
-// A line cannot be among the top N if this thread alone has seen N that are as good.
-bool RankedOutput::can_win(std::int64_t count) {
-  if (top_ > 1 << 14) return true;
+// A line cannot be among the top N if this thread alone has seen N that are better.
+bool RankedOutput::can_win(std::int64_t count, std::string_view key) {
+  if (top_ > 1 << 14 || top_ == 0) return top_ > 0;
+  key = key.substr(0, 64);
   if (best_.size() == top_) {
-    if (top_ == 0 || count <= best_.top()) return false;
+    const auto& [worst_count, worst_key] = best_.top();
+    if (count == worst_count.value && key >= worst_key) return key == worst_key;
     best_.pop();
   }
-  best_.push(count);
+  best_.emplace(count, key);
+  if (best_.size() == top_) least_rank_ = best_.top().first.value;
   return true;
 }
 
@@ -50,10 +56,10 @@ void write_ranking(JobRun& run, Shuffle& ranking) {
     Merger lines(range.segments, ranking.sizes().merge_buffers, 0, task.stop);
     for (const Shuffled* line;
          range.records_before + part.lines() < top && (line = lines.next()) != nullptr;) {
-      std::pair<Descending<std::int64_t>, std::uint64_t> rank;
+      Descending<std::int64_t> rank;
       std::string unused;
       detail::decode(line->key, rank, unused);
-      part.write_line(line->value, rank.first.value);
+      part.write_line(line->value, rank.value);
     }
     part.finish();
     run.count(Counter::reduce_output_records, static_cast<std::int64_t>(part.lines()));

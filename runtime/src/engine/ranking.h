@@ -1,4 +1,5 @@
-// Step::top: a second, small shuffle that orders the reduce's lines by the count in each.
+// Step::top: a second, small shuffle that orders the reduce's lines by the count in each, and
+// then by its key. A heap for each thread keeps out nearly all the lines that cannot win.
 #pragma once
 
 #include <queue>
@@ -13,19 +14,17 @@ class RankedOutput final : public Output {
  public:
   RankedOutput(JobRun& run, Task& task, Shuffle& ranking, unsigned worker);
 
-  // Key ranges come in rising order, and ties between counts go to the lower.
-  void start(std::uint64_t range) { range_ = range; }
   void seal() { runs_.seal(); }
 
  private:
   void take_line(std::string_view line, std::optional<std::int64_t> first_integer) override;
-  bool can_win(std::int64_t count);
+  bool can_win(std::int64_t count, std::string_view key);
 
   std::uint64_t top_;
   RunBuilder runs_;
-  std::uint64_t range_ = 0;
   std::string key_;
-  std::priority_queue<std::int64_t, std::vector<std::int64_t>, std::greater<>> best_;
+  // The best lines so far, each as its count and the start of its key. The worst is on top.
+  std::priority_queue<std::pair<Descending<std::int64_t>, std::string>> best_;
 };
 
 Shuffle make_ranking(JobRun& run);

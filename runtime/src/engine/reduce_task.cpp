@@ -15,10 +15,8 @@ void ReduceTask::reduce(const Piece& piece, bool is_last, std::uint64_t bytes, c
   const auto attempt = [&] {
     const Program& program = *run_.plan.program;
     ReorderedValues values(open(), task_);
-    if (ranked_ && !task_.is_doomed) {
-      ranked_->start(piece.place);
-      return program.reduce(values.records(), *ranked_);
-    }
+    task_.group = {};
+    if (ranked_ && !task_.is_doomed) return program.reduce(values.records(), *ranked_);
     part_.start(piece, piece.place == 0 || task_.is_replayed, is_last || task_.is_replayed);
     if (task_.is_doomed)
       fail_reduce(values.records(), bytes,

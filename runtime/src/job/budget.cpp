@@ -17,9 +17,8 @@ constexpr std::uint64_t MiB = 1 << 20;
 constexpr std::uint64_t least_per_thread = 4 * MiB;
 constexpr std::uint64_t small_buffers = 512 * KiB;  // for reading, spilling and the stack
 // Larger ones gain nothing: they only miss the cache more.
-constexpr std::uint64_t best_fold_table = 96 * MiB;
-constexpr std::uint64_t best_shared_totals = 192 * MiB;
-constexpr std::uint64_t least_own_totals = 3 * MiB;
+constexpr std::uint64_t best_front_table = 4 * MiB;
+constexpr std::uint64_t best_combiner_buffer = 96 * MiB;
 constexpr std::uint64_t best_group_table = 16 * MiB;
 constexpr std::uint64_t best_sort_buffer = 96 * MiB;
 
@@ -109,29 +108,34 @@ class SetAside {
   std::uint64_t for_plan_, for_codec_, for_one_pipe_, for_all_pipes_, for_job_;
 };
 
+// For `threads` that share the totals, and each bring `memory`.
+TotalsSizes size_totals(std::uint64_t memory, unsigned threads) {
+  // What each thread has of its own is kept small where threads are many, since it adds up.
+  const std::uint64_t front =
+      std::min({memory / 4, best_front_table, std::max(16 * MiB / threads, MiB)});
+  const std::uint64_t open_blocks =
+      std::min({memory / 8, 8 * MiB, std::max(32 * MiB / threads, MiB)});
+  const std::uint64_t shared = threads * (memory - front - open_blocks);
+  const std::uint64_t partitions = std::bit_floor(
+      std::clamp<std::uint64_t>(std::min(shared / (64 * KiB), open_blocks / (2 * KiB)), 1, 256));
+  // To fold a partition, a thread takes up to three times its size.
+  return {.front_table = front,
+          .partitions = partitions,
+          .block = std::bit_floor(std::min(open_blocks / partitions, 32 * KiB)),
+          .first_fold = 160 * KiB,
+          .most = std::min(shared / (partitions + 4 * threads), 1024 * MiB)};
+}
+
 // Returns how much of each thread's `working` memory they take.
 std::uint64_t size_tables(const JobPlan& plan, std::uint64_t working, Budget& budget) {
   const std::uint64_t room = working / 16 * 9;
-  if (plan.traits.folds && plan.is_classic)
-    return budget.fold_table = std::min(room, best_fold_table);
-  // While collecting, a thread takes an eighth as much again as its table.
-  if (plan.traits.folds && budget.threads <= 2) {  // Too few to gain by sharing as they go.
-    budget.fold_table = std::min(room / 9 * 8, best_fold_table);
-    budget.shards = 256;
-    return budget.fold_table / 8 * 9;
-  }
   if (plan.traits.folds) {
-    budget.fold_table =
-        std::min(room / 3, std::max(best_fold_table / budget.threads, least_own_totals));
-    const std::uint64_t own = budget.fold_table / 8 * 9;
-    budget.shared_totals = std::min(budget.threads * (room - own), best_shared_totals);
-    budget.shards = std::bit_floor(std::clamp<std::uint64_t>(budget.shared_totals / MiB * 2, 1,
-                                                             std::min(4 * budget.threads, 64U)));
-    return own + budget.shared_totals / budget.threads;
+    budget.totals = size_totals(room, plan.is_classic ? 1 : budget.threads);
+    return room;
   }
   // The range partitioner counts records, so it must see each.
   if (!plan.traits.partitions_by_range) budget.group_table = std::min(room / 5, best_group_table);
-  if (plan.traits.combines) budget.combiner_buffer = std::min(room / 5 * 4, best_fold_table);
+  if (plan.traits.combines) budget.combiner_buffer = std::min(room / 5 * 4, best_combiner_buffer);
   return budget.group_table + budget.combiner_buffer;
 }
 

@@ -20,17 +20,15 @@ struct Budget {
   unsigned threads = 1;
   std::size_t max_record = 0;
   ShuffleSizes shuffle;
+  TotalsSizes totals;  // of all threads together, or under --classic of each
 
   // For each thread.
   std::size_t read_buffer = 0;
-  std::size_t fold_table = 0;
   std::size_t group_table = 0;
   std::size_t combiner_buffer = 0;
   std::size_t output_buffer = 0;
 
   // For all together.
-  std::size_t shared_totals = 0;
-  unsigned shards = 1;
   std::size_t output_queue = 0;
 
   std::size_t slice_bytes = 0;

@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 #include <splitmr/chunk_buffer.h>
-#include <splitmr/detail/fold_table.h>
 #include <splitmr/detail/job_traits.h>
+#include <splitmr/detail/key_hash.h>
 #include <splitmr/printable.h>
 #include <splitmr/task.h>
 
@@ -70,11 +70,13 @@ void Task::make_room(std::size_t bytes) const {
   wait_for_room();
 }
 
-std::array<std::uint64_t, 2> detail::hash_seeds() {
+detail::HashSeeds detail::hash_seeds() {
   static const auto seeds = [] {
     std::random_device random;
     std::uniform_int_distribution<std::uint64_t> any;
-    return std::array{any(random), any(random)};
+    detail::HashSeeds made;
+    for (std::uint64_t& seed : made) seed = any(random);
+    return made;
   }();
   return seeds;
 }

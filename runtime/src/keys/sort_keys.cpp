@@ -94,15 +94,17 @@ void append_floating(std::string& bytes, std::string_view text) {
   int power = INT_MAX;
   const long double fraction = std::isinf(number) ? 0 : std::frexp(std::fabs(number), &power);
   detail::encode_field(bytes, power);
-  detail::append_big_endian(bytes, static_cast<std::uint64_t>(std::ldexp(fraction, 64)), 8);
+  detail::write_big_endian(&*bytes.insert(bytes.end(), 8, '\0'),
+                           static_cast<std::uint64_t>(std::ldexp(fraction, 64)), 8);
   if (number < 0) flip_from(bytes, start);
 }
 
 // The end of the field that starts at `at`.
 std::size_t end_of_field(std::string_view line, std::size_t at, std::optional<char> separator) {
   if (separator) return std::min(line.find(*separator, at), line.size());
-  for (at = after_blanks(line, at); at < line.size() && !is_blank(line[at]);) ++at;
-  return at;
+  at = after_blanks(line, at);
+  return at + find_byte(line.substr(at),
+                        [](Bytes16 b) { return (b == ' ') | (b == '\t') | (b == '\n'); });
 }
 
 std::size_t start_of_field(std::string_view line, std::size_t field,

@@ -61,7 +61,7 @@ std::string_view Grouper::value_at(std::uint32_t place) const {
   return {start, length};
 }
 
-void Grouper::take(std::string_view key, const ValueChain& chain, std::uint32_t /*hash*/) {
+void Grouper::take(std::string_view key, const ValueChain& chain) {
   ++groups_;
   if (chain.earlier == 0 && chain.repeats == 0)
     return next_.collect(chain.partition, key, value_at(chain.value));

@@ -3,12 +3,13 @@
 // textbook word count gains most (bench/).
 #pragma once
 
-#include <splitmr/detail/fold_table.h>
 #include <splitmr/detail/shuffled.h>
 
 #include <functional>
 #include <string>
 #include <vector>
+
+#include "shuffle/group_table.h"
 
 namespace splitmr {
 
@@ -20,7 +21,7 @@ struct ValueChain {
   std::uint32_t partition = 0;
 };
 
-class Grouper final : public Collector, private detail::TotalSink<ValueChain> {
+class Grouper final : public Collector, private GroupSink<ValueChain> {
  public:
   // `on_empty` is called whenever `next` has been given all so far. When that happens does not
   // depend on the hashes, though the order of the keys does.
@@ -46,7 +47,7 @@ class Grouper final : public Collector, private detail::TotalSink<ValueChain> {
   };
 
   std::string_view value_at(std::uint32_t place) const;
-  void take(std::string_view key, const ValueChain& chain, std::uint32_t hash) override;
+  void take(std::string_view key, const ValueChain& chain) override;
   void pause() override { on_empty_(); }
 
   Collector& next_;
@@ -57,7 +58,7 @@ class Grouper final : public Collector, private detail::TotalSink<ValueChain> {
   std::uint32_t latest_ = 0;
   std::size_t latest_length_ = SIZE_MAX;
   std::vector<ValueChain> links_;
-  detail::FoldTable<ValueChain, Link> table_;
+  GroupTable<ValueChain, Link> table_;
 
   std::uint64_t records_ = 0;  // since the last flush
   std::uint64_t groups_ = 0;

@@ -33,8 +33,7 @@ std::array<std::size_t, count> digits_of(std::span<const SortEntry, count> batch
 
 class RadixSort {
  public:
-  RadixSort(SortEntry* entries, SortEntry* scratch, const char* keys)
-      : entries_(entries), scratch_(scratch), keys_(keys) {}
+  RadixSort(SortEntry* entries, SortEntry* scratch) : entries_(entries), scratch_(scratch) {}
 
   // A stack of its own, since keys can share megabytes.
   void sort(std::uint32_t count) {
@@ -59,8 +58,10 @@ class RadixSort {
     return (bucket.is_in_scratch ? scratch_ : entries_) + bucket.start;
   }
 
-  std::string_view key_of(const SortEntry& entry) const {
-    return {keys_ + entry.key_offset, entry.key_length};
+  static std::string_view key_of(const SortEntry& entry) {
+    const char* key = entry.record;
+    const std::size_t length = read_number(key);
+    return {key, length};
   }
 
   void sort(Bucket bucket) {
@@ -157,7 +158,7 @@ class RadixSort {
     bucket.needs_prefixes = true;
     for (const SortEntry& entry :
          std::span(place_of(bucket), std::min<std::size_t>(bucket.count, few))) {
-      __builtin_prefetch(keys_ + entry.key_offset + bucket.depth);
+      __builtin_prefetch(entry.record + bucket.depth);
     }
     pending_.push_back(bucket);
   }
@@ -181,11 +182,12 @@ class RadixSort {
   }
 
   // Returns whether the new prefixes settle anything.
-  bool load_prefixes(std::span<SortEntry> entries, std::uint32_t depth) const {
+  static bool load_prefixes(std::span<SortEntry> entries, std::uint32_t depth) {
     std::uint64_t differing = 0;
     for (SortEntry& entry : entries) {
-      __builtin_prefetch(keys_ + std::min(&entry + few, &entries.back())->key_offset + depth);
-      entry.prefix = key_prefix(keys_ + entry.key_offset + depth, entry.key_length - depth);
+      __builtin_prefetch(std::min(&entry + few, &entries.back())->record + depth);
+      const std::string_view key = key_of(entry);
+      entry.prefix = key_prefix(key.data() + depth, key.size() - depth);
       differing |= entry.prefix ^ entries.front().prefix;
     }
     return differing != 0 || prefix_is_whole_key(entries.front().prefix);
@@ -193,14 +195,13 @@ class RadixSort {
 
   SortEntry* entries_;
   SortEntry* scratch_;
-  const char* keys_;
   std::vector<Bucket> pending_;
 };
 
 }  // namespace
 
-void radix_sort(std::span<SortEntry> entries, SortEntry* scratch, const char* keys) {
-  RadixSort(entries.data(), scratch, keys).sort(entries.size());
+void radix_sort(std::span<SortEntry> entries, SortEntry* scratch) {
+  RadixSort(entries.data(), scratch).sort(entries.size());
 }
 
 }  // namespace splitmr

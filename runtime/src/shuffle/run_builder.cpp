@@ -34,7 +34,7 @@ void RunBuilder::start(std::uint64_t order, bool holds) {
 }
 
 void RunBuilder::seal() {
-  if (buffer_.records() == 0) return;
+  if (buffer_.records() == 0 || (!holds_ && shuffle_.try_keep(buffer_))) return;
   Run run = shuffle_.seal(buffer_, worker_);
   if (holds_) {
     held_.push_back(std::move(run));

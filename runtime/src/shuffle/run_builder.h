@@ -20,7 +20,7 @@ class RunBuilder final : public MapSink {
   RunBuilder(Shuffle& shuffle, unsigned worker)
       : shuffle_(shuffle),
         worker_(worker),
-        buffer_(shuffle.sizes().sort_buffer, shuffle.partition_bytes()) {}
+        buffer_(shuffle.sizes().sort_buffer, shuffle.partition_bytes(), shuffle.stretch_bytes()) {}
 
   void collect(std::uint32_t partition, std::string_view key, std::string_view value) override;
   void collect_pack(std::uint32_t partition, std::string_view key, std::string_view pack,
@@ -30,7 +30,7 @@ class RunBuilder final : public MapSink {
   void keep() override;
   bool take_back() override;
 
-  // Makes a run of what is buffered. Call after the last record.
+  // Gives the shuffle what is buffered. Call after the last record.
   void seal();
 
  private:

@@ -11,6 +11,13 @@ namespace {
 // A run takes whole pages.
 std::uint64_t footprint(std::uint64_t size) { return size + 4096; }
 
+// At worst, all the records are sorted as one range. The buffer's last
+// huge page may be nearly empty.
+std::uint64_t footprint(const SortBuffer& buffer) {
+  return buffer.bytes() + buffer.records() * 2 * sizeof(SortEntry) +
+         std::min<std::uint64_t>(8 * buffer.bytes(), 2 << 20);
+}
+
 std::size_t merge_cost(const Run& run) {
   return run.file == nullptr ? 0 : std::max<std::size_t>(RunCursor::buffer_needed(run), 16 << 10);
 }
@@ -84,15 +91,44 @@ Run Shuffle::make_run(std::uint64_t size, bool is_merge, unsigned worker, const 
   return run;
 }
 
+bool Shuffle::try_keep(SortBuffer& buffer) {
+  const std::lock_guard lock(mutex_);
+  is_unsorted_ &= bytes_in_memory_ + footprint(buffer) <= sizes_.runs_in_memory;
+  if (!is_unsorted_) return false;
+  bytes_in_memory_ += footprint(buffer);
+  bytes_ += buffer.bytes();
+  unsorted_.push_back(buffer.take_records());
+  return true;
+}
+
+// Each thread's kept buffers came before its runs, so their runs go first.
+void Shuffle::seal_unsorted() {
+  std::vector<Run> sealed(unsorted_.size());
+  threads_.for_each(sealed.size(), [&](std::uint64_t index, unsigned worker) {
+    const std::uint64_t memory = footprint(unsorted_[index]);
+    {
+      SortBuffer buffer = std::move(unsorted_[index]);
+      sealed[index] = seal(buffer, worker);
+    }
+    const std::lock_guard lock(mutex_);
+    bytes_in_memory_ -= memory;
+    bytes_ -= sealed[index].size;
+  });
+  unsorted_.clear();
+  for (Run& run : sealed) publish(std::move(run));
+  std::rotate(runs_.begin(), runs_.end() - std::ssize(sealed), runs_.end());
+}
+
 Run Shuffle::seal(SortBuffer& buffer, unsigned worker) {
   return make_run(buffer.bytes(), false, worker, [&](RunWriter& writer) {
     const std::span<const SortEntry> entries = buffer.sort();
+    const std::size_t usual_size = buffer.bytes() / entries.size();
     for (std::size_t i = 0; i < entries.size(); ++i) {
-      const SortEntry& ahead = entries[std::min(i + 16, entries.size() - 1)];
-      __builtin_prefetch(buffer.key_of(ahead) - 1);
-      __builtin_prefetch(buffer.key_of(ahead) + ahead.key_length / 2);
-      __builtin_prefetch(buffer.key_of(ahead) + ahead.key_length + 4);
-      writer.add(buffer.record(entries[i]));
+      const char* const ahead = entries[std::min(i + 16, entries.size() - 1)].record;
+      __builtin_prefetch(ahead);
+      __builtin_prefetch(ahead + usual_size / 2);
+      __builtin_prefetch(ahead + usual_size);
+      writer.add(read_stored(entries[i].record));
     }
     const std::uint64_t values = buffer.values();
     buffer.clear();
@@ -154,6 +190,8 @@ void Shuffle::wait_for_room(std::span<const RunSegment> segments, std::uint64_t 
 }
 
 void Shuffle::merge_passes() {
+  if (is_unsorted_) return;
+  seal_unsorted();
   for (std::vector<std::span<Run>> groups;
        !(groups = plan_pass(runs_, sizes_, threads_.count())).empty();) {
     threads_.for_each(groups.size(), [&](std::uint64_t index, unsigned worker) {

@@ -14,6 +14,10 @@
 //     run B     0be 0not 1to
 //     reduce 0  0be(A) 0be(B) 0not                reduce 1  1or 1to(A) 1to(B)
 //
+// That is more work than a job needs if it fits in memory. So where the engine allows it, full
+// buffers are kept as they are for as long as there is memory. If all are kept, they are sorted
+// range by range instead (unsorted_ranges.h).
+//
 // Equal keys come out in input order whatever the threads and memory. Between slices, the stored
 // order decides. Within one, the sort is stable and a merge prefers the run that was sealed first.
 #pragma once
@@ -57,6 +61,10 @@ class Shuffle {
   Shuffle(const ShuffleSizes& sizes, std::uint32_t partitions, std::string folder, Threads& threads,
           Listener listener = nullptr);
 
+  // Allows try_keep() to succeed. Call before any records come.
+  void keep_unsorted() { is_unsorted_ = true; }
+  // Takes a buffer's records as they are, if there has been memory for every buffer so far.
+  bool try_keep(SortBuffer& buffer);
   // Sorts a buffer into a run, and clears it. No two calls at once have the same `worker`.
   Run seal(SortBuffer& buffer, unsigned worker);
   void publish(Run run);
@@ -66,11 +74,16 @@ class Shuffle {
   // Gives back the room of a run that is needed no more.
   void release(Run run);
 
-  // Once every run is published: merges until one Merger can take them all.
+  // Once every run is published: unless is_unsorted(), makes runs of the buffers that were kept,
+  // and merges until one Merger can take all the runs.
   void merge_passes();
   // For task `index` of threads(), before it merges these.
   void wait_for_room(std::span<const RunSegment> segments, std::uint64_t index) const;
 
+  // Whether every record is in unsorted(), and none in runs().
+  bool is_unsorted() const { return is_unsorted_; }
+  const std::vector<SortBuffer>& unsorted() const { return unsorted_; }
+  std::size_t stretch_bytes() const { return stretch_bytes_; }
   const std::vector<Run>& runs() const { return runs_; }
   std::uint64_t bytes() const { return bytes_; }
   std::size_t partition_bytes() const { return partition_bytes_; }
@@ -81,16 +94,20 @@ class Shuffle {
   template <class Write>
   Run make_run(std::uint64_t size, bool is_merge, unsigned worker, const Write& write);
   Run merge(std::span<Run> runs, std::uint64_t index, unsigned worker);
+  void seal_unsorted();
   void thin_indexes();
 
   ShuffleSizes sizes_;
   std::size_t partition_bytes_;
+  std::size_t stretch_bytes_ = sizes_.index_stride;  // as it was at first
   std::string folder_;
   Threads& threads_;
   Listener listener_;
   std::vector<SpillFile> spill_files_;
 
   std::mutex mutex_;
+  bool is_unsorted_ = false;
+  std::vector<SortBuffer> unsorted_;
   std::vector<Run> runs_;
   std::uint64_t bytes_ = 0;
   std::uint64_t bytes_in_memory_ = 0;

@@ -1,5 +1,7 @@
 #include "shuffle/sort_buffer.h"
 
+#include <utility>
+
 namespace splitmr {
 
 void SortBuffer::grow(std::size_t needed) {
@@ -8,41 +10,53 @@ void SortBuffer::grow(std::size_t needed) {
   memory_.resize(needed <= first_size ? first_size : std::max(capacity_, needed));
 }
 
-void SortBuffer::end_stretch() {
-  if (bytes_ > order_begin_) stretches_.push_back({order_, order_begin_, bytes_});
-  order_begin_ = bytes_;
+SortBuffer SortBuffer::take_records() {
+  SortBuffer empty(capacity_, partition_bytes_, stretch_bytes_);
+  empty.set_order(order_);
+  return std::exchange(*this, std::move(empty));
 }
 
 void SortBuffer::set_order(std::uint64_t order) {
-  if (order != order_) end_stretch();
+  if (order == order_) return;
+  if (marks_.back().offset == bytes_) marks_.pop_back();
+  marks_.push_back({order, bytes_, records_});
   order_ = order;
+}
+
+std::vector<Stretch> SortBuffer::stretches() const {
+  std::vector<Stretch> all;
+  for (std::size_t i = 0; i < marks_.size() && marks_[i].offset < bytes_; ++i) {
+    const Mark& start = marks_[i];
+    const Mark end = i + 1 < marks_.size() ? marks_[i + 1] : Mark{0, bytes_, records_};
+    all.push_back({start.order,
+                   {memory_.data() + start.offset, end.offset - start.offset},
+                   end.records_before - start.records_before});
+  }
+  return all;
 }
 
 // The radix sort is stable, so the entries are made in the order that equal keys are to keep.
 std::span<const SortEntry> SortBuffer::sort() {
-  end_stretch();
-  std::ranges::stable_sort(stretches_, {}, &Stretch::order);
+  std::vector<Stretch> in_order = stretches();
+  std::ranges::stable_sort(in_order, {}, &Stretch::order);
   SortEntry* const entries = memory_.as<SortEntry>() + bytes_ / sizeof(SortEntry) + 1;
   SortEntry* entry = entries;
-  for (const Stretch& stretch : stretches_) {
-    for (const char *next = memory_.data() + stretch.begin, *end = memory_.data() + stretch.end;
-         next != end;) {
+  for (const Stretch& stretch : in_order) {
+    for (const char* next = stretch.bytes.data(); next != std::to_address(stretch.bytes.end());) {
       const StoredRecord stored = read_stored(next);
-      *entry++ = {key_prefix(stored.key.data(), stored.key.size()),
-                  static_cast<std::uint32_t>(stored.key.data() - memory_.data()),
-                  static_cast<std::uint32_t>(stored.key.size())};
-      next += stored.bytes.size();
+      *entry++ = {key_prefix(stored.key.data(), stored.key.size()), next};
+      next = stored.bytes.end();
       __builtin_prefetch(next + 1024);
     }
   }
   assert(entry == entries + records_);
-  radix_sort({entries, records_}, entry, memory_.data());
+  radix_sort({entries, records_}, entry);
   return {entries, records_};
 }
 
 void SortBuffer::clear() {
-  bytes_ = records_ = values_ = order_begin_ = 0;
-  stretches_.clear();
+  bytes_ = records_ = values_ = 0;
+  marks_.assign(1, {order_});
   if (memory_.size() > std::max<std::size_t>(capacity_, 1 << 20)) memory_.resize(capacity_);
 }
 

@@ -2,7 +2,7 @@
 // full. The entries that are sorted go in the room that is left after the records.
 #pragma once
 
-#include <splitmr/pages.h>
+#include <splitmr/detail/short_text.h>
 
 #include <algorithm>
 #include <cassert>
@@ -14,10 +14,22 @@
 
 namespace splitmr {
 
+// Neighbouring records that have one order.
+struct Stretch {
+  std::uint64_t order;
+  std::span<char> bytes;
+  std::size_t records;
+};
+
 class SortBuffer {
  public:
-  SortBuffer(std::size_t capacity, std::size_t partition_bytes)
-      : capacity_(capacity), partition_bytes_(partition_bytes) {}
+  // A stretch ends once it has `stretch_bytes`.
+  SortBuffer(std::size_t capacity, std::size_t partition_bytes,
+             std::size_t stretch_bytes = SIZE_MAX)
+      : capacity_(capacity), partition_bytes_(partition_bytes), stretch_bytes_(stretch_bytes) {}
+
+  // Moves the records to a buffer of their own.
+  SortBuffer take_records();
 
   // Records from now on have this order.
   void set_order(std::uint64_t order);
@@ -33,12 +45,13 @@ class SortBuffer {
     assert(has_room(key, value) || records_ == 0);
     if (room_needed(key, value) > memory_.size()) [[unlikely]]
       grow(room_needed(key, value));
+    if (bytes_ - marks_.back().offset >= stretch_bytes_) [[unlikely]]
+      marks_.push_back({order_, bytes_, records_});
     char* out = write_number(memory_.data() + bytes_, partition_bytes_ + key.size());
     out = write_partition(out, partition, partition_bytes_);
-    // Not std::ranges::copy, which in libstdc++ 12 copies a byte at a time.
-    out = write_number(std::copy(key.begin(), key.end(), out), order_);
+    out = write_number(copy_short(key, out), order_);
     out = write_number(out, 2 * value.size() + (packed != 0 ? 1 : 0));
-    bytes_ = std::copy(value.begin(), value.end(), out) - memory_.data();
+    bytes_ = copy_short(value, out) - memory_.data();
     ++records_;
     values_ += std::max<std::uint64_t>(packed, 1);
   }
@@ -46,10 +59,8 @@ class SortBuffer {
   // Equal keys come by their order, and then as they were added. The entries last until clear().
   std::span<const SortEntry> sort();
 
-  StoredRecord record(const SortEntry& entry) const {
-    return read_stored(key_of(entry) - number_length(entry.key_length));
-  }
-  const char* key_of(const SortEntry& entry) const { return memory_.data() + entry.key_offset; }
+  // In the order in which they were added.
+  std::vector<Stretch> stretches() const;
 
   void clear();
 
@@ -59,11 +70,11 @@ class SortBuffer {
   std::size_t partition_bytes() const { return partition_bytes_; }
 
  private:
-  // Records that have one order.
-  struct Stretch {
-    std::uint64_t order;
-    std::size_t begin;
-    std::size_t end;
+  // The start of a stretch.
+  struct Mark {
+    std::uint64_t order = 0;
+    std::size_t offset = 0;
+    std::size_t records_before = 0;
   };
 
   // Beside the bytes themselves: three numbers, a partition, alignment and padding.
@@ -73,17 +84,16 @@ class SortBuffer {
     return bytes_ + key.size() + value.size() + overhead + (records_ + 1) * 2 * sizeof(SortEntry);
   }
   void grow(std::size_t needed);
-  void end_stretch();
 
   std::size_t capacity_;
   std::size_t partition_bytes_;
+  std::size_t stretch_bytes_;
   Pages memory_;
   std::size_t bytes_ = 0;
   std::size_t records_ = 0;
   std::uint64_t values_ = 0;
   std::uint64_t order_ = 0;
-  std::size_t order_begin_ = 0;  // where the records with that order begin
-  std::vector<Stretch> stretches_;
+  std::vector<Mark> marks_{1};
 };
 
 }  // namespace splitmr

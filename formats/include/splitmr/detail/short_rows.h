@@ -39,7 +39,7 @@ class ShortRows {
   const char* base_ = nullptr;
   std::size_t next_ = 0;
   std::size_t count_ = 0;
-  std::array<std::uint16_t, window + 8> ends_;
+  std::array<std::uint16_t, window + 64> ends_;
 };
 
 }  // namespace splitmr::detail

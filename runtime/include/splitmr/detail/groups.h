@@ -9,16 +9,17 @@
 
 namespace splitmr::detail {
 
-// The encoding of a key's first Job::group_by fields.
+// Decodes a key, and returns the encoding of its first Job::group_by fields.
 template <class Job>
-std::string_view group_bytes(std::string_view key) {
-  typename Job::Key fields;
-  std::string scratch;
-  Decoder decoder(key, scratch);
+std::string_view decode_group(std::string_view bytes, typename Job::Key& key,
+                              std::string& scratch) {
+  Decoder decoder(bytes, scratch);
+  std::size_t rest = 0;
   [&]<std::size_t... i>(std::index_sequence<i...>) {
-    (decoder.take(std::get<i>(fields)), ...);
-  }(std::make_index_sequence<Job::group_by>());
-  return key.substr(0, key.size() - decoder.rest().size());
+    ((decoder.take(std::get<i>(key)), rest = i < Job::group_by ? decoder.rest().size() : rest),
+     ...);
+  }(std::make_index_sequence<std::tuple_size_v<typename Job::Key>>());
+  return bytes.substr(0, bytes.size() - rest);
 }
 
 // A reduce groups by group_by. A combine always groups by the whole key.
@@ -57,15 +58,23 @@ class Groups final : public Values<Job> {
       task_.note_hot_key(group_text(), size);
     if (next_ == nullptr) return false;
     ++groups_;
-    group_start_.assign(next_->key);
-    decode(group_start_, group_key_, group_fields_);
+    task_.group = group_start_ = copied(next_->key, group_bytes_);
     if constexpr (by_prefix) {
-      group_length_ = group_bytes<Job>(group_start_).size();
+      group_ = decode_group<Job>(group_start_, group_key_, group_fields_);
     } else {
-      this->key_ = group_key_;
+      decode(group_start_, group_key_, group_fields_);
     }
+    this->key_ = group_key_;
+    present_key_ = group_start_;
     take_value(true);
     return true;
+  }
+
+  // A record lasts only until the next is read, and a key must last longer.
+  static std::string_view copied(std::string_view key, std::string& buffer) {
+    if (buffer.size() < key.size() + copy_slack) [[unlikely]]
+      buffer.resize(key.size() + copy_slack);
+    return {buffer.data(), copy_short(key, buffer.data())};
   }
 
   [[gnu::noinline]] std::string group_text() const {
@@ -82,8 +91,7 @@ class Groups final : public Values<Job> {
     if (!this->has_value_) return;
     if constexpr (!HasFold<Job>) step();
     if constexpr (by_prefix) {
-      const std::string_view group = std::string_view(group_start_).substr(0, group_length_);
-      this->has_value_ = next_ != nullptr && next_->key.starts_with(group);
+      this->has_value_ = next_ != nullptr && next_->key.starts_with(group_);
     } else {
       this->has_value_ = !HasFold<Job> && next_ != nullptr && next_->key == group_start_;
     }
@@ -93,9 +101,9 @@ class Groups final : public Values<Job> {
   void take_value(bool starts_group) {
     this->has_value_ = true;
     ++values_;
-    if constexpr (by_prefix) {
-      key_bytes_.assign(next_->key);
-      decode(key_bytes_, this->key_, key_fields_);
+    if (by_prefix && !starts_group) {
+      present_key_ = copied(next_->key, key_bytes_);
+      decode(present_key_, this->key_, key_fields_);
     }
     decode_value(this->value_, starts_group);
     if (!HasFold<Job> && next_->repeats > 0 && !task_.shows(Stage::reduce_input)) {
@@ -103,9 +111,8 @@ class Groups final : public Values<Job> {
       values_ += this->repeats_;
       records_read_ += this->repeats_;
     }
-    if constexpr (HasFold<Job>) {  // Each table that met this key has sent a total of its own.
-      const std::string& key = by_prefix ? key_bytes_ : group_start_;
-      for (step(); next_ != nullptr && next_->key == key; step()) {
+    if constexpr (HasFold<Job>) {  // A key has a total for each spill, or under --classic each map.
+      for (step(); next_ != nullptr && next_->key == present_key_; step()) {
         Value more{};
         decode_value(more, false);
         this->value_ = Job::fold(this->value_, more);
@@ -137,8 +144,10 @@ class Groups final : public Values<Job> {
   std::int64_t records_read_ = 0;
 
   Key group_key_{};
-  std::string group_start_;  // the bytes of the group's first key
-  std::size_t group_length_ = 0;
+  std::string_view group_start_;  // the bytes of the group's first key
+  std::string_view group_;        // those of them that every key of the group starts with
+  std::string_view present_key_;
+  std::string group_bytes_;
   std::string key_bytes_;
   // Decoded strings are views of these.
   std::string group_fields_;

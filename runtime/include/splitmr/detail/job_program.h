@@ -4,7 +4,6 @@
 
 #include <splitmr/detail/groups.h>
 #include <splitmr/detail/many.h>
-#include <splitmr/detail/subtotals.h>
 #include <splitmr/emitter.h>
 #include <splitmr/lines.h>
 
@@ -33,7 +32,9 @@ class JobMapper final : public Mapper {
   }
 
   void flush() override { out_.flush(); }
-  void collect_totals() override { out_.collect_totals(); }
+  void send(std::span<const Totals::Entry> totals) override {
+    for (const Totals::Entry& entry : totals) out_.take(entry.key, entry.total);
+  }
 
  private:
   [[gnu::always_inline]] void map_one(Job& job, const Record& record) try {
@@ -74,6 +75,7 @@ class JobProgram final : public Program {
             .maps_blocks = HasMapBlock<Job>,
             .folds = HasFold<Job>,
             .combines = HasCombine<Job>,
+            .groups_by_prefix = HasGroupBy<Job>,
             .needs_input_order = !HasFold<Job> && !std::is_same_v<typename Job::Value, Nothing>,
             .partitions_by_range = PartitionsByRange<Job>,
             .needs_whole_groups = HasReduce<Job> || HasFold<Job> || HasCombine<Job>};
@@ -83,11 +85,19 @@ class JobProgram final : public Program {
     return std::make_unique<JobMapper<Job>>(job_, context);
   }
 
-  std::unique_ptr<Totals> make_totals([[maybe_unused]] std::size_t memory,
-                                      [[maybe_unused]] unsigned shards) const override {
-    if constexpr (HasFold<Job>)
-      return std::make_unique<SharedTotals<typename Job::Value, FoldOf<Job>>>(memory, shards);
-    return nullptr;
+  FoldType fold_type() const override {
+    if constexpr (HasFold<Job>) {
+      using Value = typename Job::Value;
+      return {sizeof(Value), FrontTable<typename Job::Key, Value, FoldOf<Job>>::largest_entry(),
+              [](char* total, const char* value) {
+                const Value folded = Job::fold(load_value<Value>(total), load_value<Value>(value));
+                std::memcpy(total, static_cast<const void*>(&folded), sizeof folded);
+              },
+              [](const char* value, std::string& scratch) {
+                return encode(load_value<Value>(value), scratch, false);
+              }};
+    }
+    return {};
   }
 
   void combine([[maybe_unused]] Task& task, [[maybe_unused]] SortedRecords& records,
@@ -116,7 +126,11 @@ class JobProgram final : public Program {
   }
 
   std::string_view group_of(std::string_view key) const override {
-    if constexpr (HasGroupBy<Job>) key = group_bytes<Job>(key);
+    if constexpr (HasGroupBy<Job>) {
+      typename Job::Key fields;
+      std::string scratch;
+      key = decode_group<Job>(key, fields, scratch);
+    }
     return key;
   }
 

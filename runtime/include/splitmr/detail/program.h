@@ -3,6 +3,7 @@
 #pragma once
 
 #include <splitmr/detail/shuffled.h>
+#include <splitmr/detail/totals.h>
 #include <splitmr/error.h>
 #include <splitmr/output.h>
 #include <splitmr/record_reader.h>
@@ -24,21 +25,15 @@ class MapInput {
   virtual bool next_block(LineBlock& block) = 0;
 };
 
-// The totals of a job that folds, which all its threads share. The engine only holds them.
-class Totals {
- public:
-  virtual ~Totals() = default;
-};
-
 // What one thread's Mapper works with. The engine rewrites `task` for each task or slice.
 struct MapContext {
   Task& task;
   Collector* shuffle = nullptr;  // if there are reduces
   Output* part = nullptr;        // if there are none
-  std::size_t fold_memory = 0;
-  Totals* totals = nullptr;    // if null, this thread's totals go straight to `shuffle`
-  bool is_order_seen = false;  // of what is collected, since nothing sorts it
+  Totals* totals = nullptr;      // if values are folded
   bool may_fold = true;
+  // If set, it is called with the size of each key before its value is folded.
+  std::function<void(std::size_t)> before_fold;
 };
 
 // Runs one thread's map tasks, one after another.
@@ -47,11 +42,10 @@ class Mapper {
   virtual ~Mapper() = default;
   // Adds to MAP_OUTPUT_RECORDS and MAP_OUTPUT_BYTES.
   virtual void map(MapInput& input) = 0;
-  // Passes on any totals that it has kept from earlier calls to map(); or, if totals are shared,
-  // offers them to be collected.
+  // For a job that folds: moves the totals that it has kept to MapContext::totals.
   virtual void flush() {}
-  // Once every Mapper is flushed: collects shared totals, until none is left.
-  virtual void collect_totals() {}
+  // For the same: sends finished totals to the shuffle.
+  virtual void send(std::span<const Totals::Entry> /*totals*/) {}
 };
 
 // A failure that another attempt at the task might not meet.
@@ -69,6 +63,7 @@ class Program {
     bool maps_blocks = false;       // so it cannot tell a record's offset
     bool folds = false;
     bool combines = false;
+    bool groups_by_prefix = false;  // so a group may have several keys
     bool needs_input_order = true;  // among records with equal keys
     bool partitions_by_range = false;
     bool needs_whole_groups = true;  // else a range may end inside a run of equal keys
@@ -87,9 +82,7 @@ class Program {
   virtual Traits traits() const = 0;
   virtual std::unique_ptr<Mapper> make_mapper(const MapContext& context) const = 0;
   // If traits().folds.
-  virtual std::unique_ptr<Totals> make_totals(std::size_t /*memory*/, unsigned /*shards*/) const {
-    return nullptr;
-  }
+  virtual FoldType fold_type() const { return {}; }
   // If traits().combines: given part of one map's output for one partition, sorted. It may change
   // keys.
   virtual void combine(Task& /*task*/, SortedRecords& /*records*/, Collector& /*out*/) const {}

@@ -9,48 +9,96 @@
 //   vector       01 before each item, then 00
 #pragma once
 
+#include <splitmr/detail/short_text.h>
 #include <splitmr/detail/writable.h>
+
+#include <cstring>
 
 namespace splitmr::detail {
 
 template <std::floating_point T>
 using BitsOf = std::conditional_t<sizeof(T) == 4, std::uint32_t, std::uint64_t>;
 
-inline void append_big_endian(std::string& bytes, std::uint64_t bits, int length) {
-  while (length-- > 0) bytes.push_back(static_cast<char>(bits >> 8 * length));
+inline char* write_big_endian(char* out, std::uint64_t bits, int length) {
+  bits = __builtin_bswap64(bits << (64 - 8 * length) % 64);
+  std::memcpy(out, &bits, sizeof bits);
+  return out + length;
 }
 
-// Appends a field that knows where it ends.
+// Flips every byte, and returns `end`.
+inline char* flipped(char* start, char* end) {
+  for (; start != end; ++start) *start = static_cast<char>(~*start);
+  return end;
+}
+
+// The most bytes that write_field() can make of `value`.
 template <class T>
-void encode_field([[maybe_unused]] std::string& bytes, [[maybe_unused]] const T& value,
-                  [[maybe_unused]] bool is_key = true) {
+[[gnu::always_inline]] inline std::size_t encoded_limit([[maybe_unused]] const T& value) {
   if constexpr (is_tuple<T>) {
-    std::apply([&](const auto&... fields) { (encode_field(bytes, fields, is_key), ...); }, value);
+    return std::apply([](const auto&... fields) { return (encoded_limit(fields) + ... + 0); },
+                      value);
   } else if constexpr (is_vector<T>) {
-    for (const auto& item : value) encode_field(bytes += '\1', item, is_key);
-    bytes += '\0';
+    std::size_t limit = 1;
+    for (const auto& item : value) limit += 1 + encoded_limit(item);
+    return limit;
   } else if constexpr (is_descending<T>) {
-    const std::size_t start = bytes.size();
-    encode_field(bytes, value.value, is_key);
-    for (std::size_t i = start; i < bytes.size(); ++i) bytes[i] = static_cast<char>(~bytes[i]);
+    return encoded_limit(value.value);
   } else if constexpr (Text<T>) {
-    std::string_view rest = value;
-    for (std::size_t zero; (zero = rest.find('\0')) != std::string_view::npos;) {
-      bytes.append(rest.substr(0, zero + 1)).push_back('\xFF');
-      rest.remove_prefix(zero + 1);
+    const std::string_view text = value;
+    const bool is_long = text.size() > 1024;  // so that doubling it would waste memory
+    return text.size() + 2 + (is_long ? std::count(text.begin(), text.end(), 0) : text.size());
+  } else {
+    return 9;
+  }
+}
+
+// Writes a field that knows where it ends, and returns that end. It needs copy_slack.
+template <class T>
+[[gnu::always_inline]] inline char* write_field(char* out, [[maybe_unused]] const T& value,
+                                                [[maybe_unused]] bool is_key) {
+  if constexpr (is_tuple<T>) {
+    [&]<std::size_t... i>(std::index_sequence<i...>) __attribute__((always_inline)) {
+      ((out = write_field(out, std::get<i>(value), is_key)), ...);
     }
-    bytes.append(rest).append(2, '\0');
+    (std::make_index_sequence<std::tuple_size_v<T>>());
+  } else if constexpr (is_vector<T>) {
+    for (const auto& item : value) {
+      *out++ = '\1';
+      out = write_field(out, item, is_key);
+    }
+    *out++ = '\0';
+  } else if constexpr (is_descending<T>) {
+    out = flipped(out, write_field(out, value.value, is_key));
+  } else if constexpr (Text<T>) {
+    for (std::string_view rest = value;;) {
+      const std::size_t length = find_byte(rest, [](Bytes16 b) { return b == 0; });
+      copy_short({rest.data(), length}, out);
+      const bool has_ended = length == rest.size();
+      std::memcpy(out + length, has_ended ? "\0\0" : "\0\xFF", 2);
+      out += length + 2;
+      if (has_ended) break;
+      rest.remove_prefix(length + 1);
+    }
   } else if constexpr (std::floating_point<T>) {
     constexpr auto sign = BitsOf<T>{1} << (8 * sizeof(T) - 1);
     const auto bits = std::bit_cast<BitsOf<T>>(is_key ? canonical(value) : value);
-    append_big_endian(bytes, (bits & sign) != 0 ? ~bits : bits | sign, sizeof(T));
+    out = write_big_endian(out, (bits & sign) != 0 ? ~bits : bits | sign, sizeof(T));
   } else if constexpr (std::integral<T>) {
     const auto bits = static_cast<std::uint64_t>(+value);
     const bool is_negative = std::is_signed_v<T> && bits >> 63 != 0;
     const int length = (static_cast<int>(std::bit_width(is_negative ? ~bits : bits)) + 7) / 8;
-    bytes.push_back(static_cast<char>(is_negative ? 0x7F - length : 0x80 + length));
-    append_big_endian(bytes, bits, length);
+    *out++ = static_cast<char>(is_negative ? 0x7F - length : 0x80 + length);
+    out = write_big_endian(out, bits, length);
   }
+  return out;
+}
+
+// Appends a field.
+template <class T>
+void encode_field(std::string& bytes, const T& value, bool is_key = true) {
+  const std::size_t start = bytes.size();
+  bytes.resize(start + encoded_limit(value) + copy_slack);
+  bytes.resize(write_field(&bytes[start], value, is_key) - bytes.data());
 }
 
 // The result lasts while `value` and `scratch` do.
@@ -59,17 +107,24 @@ std::string_view encode(const T& value, [[maybe_unused]] std::string& scratch,
                         [[maybe_unused]] bool is_key) {
   if constexpr (Text<T>) {
     return value;
+  } else if constexpr (std::is_same_v<T, Nothing>) {
+    return "";
   } else {
-    scratch.clear();
-    encode_field(scratch, value, is_key);
-    return scratch;
+    const std::size_t limit = encoded_limit(value) + copy_slack;
+    if (scratch.size() < limit) scratch.resize(limit);
+    return {scratch.data(), write_field(scratch.data(), value, is_key)};
   }
+}
+
+// For a buffer that outlives a task: a large record's memory must go back with the task.
+inline void release_if_large(std::string& buffer) {
+  if (buffer.capacity() > 256 << 10) std::string().swap(buffer);
 }
 
 // Takes fields off the front of some bytes. A key that is cut short does no harm.
 class Decoder {
  public:
-  // Decoded strings are views of `scratch`.
+  // Decoded strings are views of `bytes` or of `scratch`.
   Decoder(std::string_view bytes, std::string& scratch) : rest_(bytes), scratch_(scratch) {
     scratch_.clear();
   }
@@ -113,11 +168,23 @@ class Decoder {
   }
 
   std::string_view take_string() {
-    if (scratch_.empty()) scratch_.reserve(rest_.size());  // Later strings must not move this one.
     const std::size_t start = scratch_.size();
-    for (std::uint8_t byte; (byte = take_byte()) != 0 || take_byte() != 0;) {
-      scratch_.push_back(static_cast<char>(byte));
+    while (true) {
+      const auto is_mark = [mark = static_cast<signed char>(flip_)](Bytes16 b) {
+        return b == mark;
+      };
+      const std::string_view piece(rest_.data(), find_byte(rest_, is_mark));
+      const std::size_t left = rest_.size();
+      rest_.remove_prefix(std::min(piece.size() + 1, left));
+      const bool has_ended = take_byte() == 0;
+      if (has_ended && flip_ == 0 && scratch_.size() == start) return piece;
+      if (scratch_.empty()) scratch_.reserve(left);  // Later strings must not move this one.
+      scratch_.append(piece);
+      if (has_ended) break;
+      scratch_.push_back(static_cast<char>(flip_));
     }
+    for (std::size_t i = start; flip_ != 0 && i < scratch_.size(); ++i)
+      scratch_[i] = static_cast<char>(~scratch_[i]);
     return std::string_view(scratch_).substr(start);
   }
 

@@ -85,7 +85,9 @@ std::uint64_t writable_size(const T& value) {
       if (field.size() > 127) [[unlikely]]
         size += (std::bit_width(field.size()) + 7) / 8;
     } else if constexpr (std::integral<Item> && sizeof(Item) == 8) {
-      size += std::in_range<std::int32_t>(field) ? 4 : 8;
+      // Written so that it needs no branch on the sign.
+      const std::uint64_t bias = std::is_signed_v<Item> ? std::uint64_t{1} << 31 : 0;
+      size += (field + bias) >> (std::is_signed_v<Item> ? 32 : 31) == 0 ? 4 : 8;
     } else {
       size += sizeof field;
     }

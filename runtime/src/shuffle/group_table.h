@@ -1,11 +1,12 @@
-// A hash table that folds each value into its key's total, so that "the" is sorted once and not a
-// million times. One key's values are folded in the order in which they were added.
+// The Grouper's hash table. It folds each value into its key's total. Unlike the front table of a
+// job's fold it evicts no key until it is full, so a key's values are folded in their order.
 //
 // The table may be larger than the cache, so add() only hashes, prefetches and queues; by the time
 // the queue is drained, its slots have arrived. Keys of up to 16 bytes live in the slot and compare
-// as two integers. Longer ones live in an arena. bench/micro.cpp measures it.
+// as two integers. Longer ones live in an arena.
 #pragma once
 
+#include <splitmr/detail/key_hash.h>
 #include <splitmr/pages.h>
 
 #include <algorithm>
@@ -17,45 +18,29 @@
 #include <string_view>
 #include <utility>
 
-namespace splitmr::detail {
-
-// Random for each process, so that nobody can prepare keys that collide.
-std::array<std::uint64_t, 2> hash_seeds();
-
-inline std::uint64_t mixed(std::uint64_t a, std::uint64_t b) {
-  const auto product = static_cast<__uint128_t>(a) * b;
-  return static_cast<std::uint64_t>(product) ^ static_cast<std::uint64_t>(product >> 64);
-}
+namespace splitmr {
 
 // Where a table's totals go when it is full or flushed.
 template <class Value>
-class TotalSink {
+class GroupSink {
  public:
-  virtual ~TotalSink() = default;
-  // Totals come by the top bits of their hashes, nearly in order. A key of up to 16 bytes is
-  // followed by zeros up to that length.
-  virtual void take(std::string_view key, const Value& total, std::uint32_t hash) = 0;
+  virtual ~GroupSink() = default;
+  virtual void take(std::string_view key, const Value& total) = 0;
   // No more come for a while.
   virtual void pause() {}
 };
 
 template <class Value, class Fold>
-class FoldTable {
+class GroupTable {
  public:
   // When `memory` is used up, every total goes to `sink`, and the table starts again.
-  FoldTable(std::size_t memory, TotalSink<Value>& sink, Fold fold = {})
+  GroupTable(std::size_t memory, GroupSink<Value>& sink, Fold fold = {})
       : fold_(fold),
         sink_(sink),
         max_slots_(std::bit_floor(std::max<std::size_t>(memory * 3 / 4 / sizeof(Slot), 4))),
         arena_size_(memory - std::min(memory, max_slots_ * sizeof(Slot))) {
     resize(first_capacity);
   }
-
-  // Whether the sink gets its keys in order. Else their order depends on the seeds.
-  void set_sorted(bool sorts) { sorts_ = sorts; }
-
-  // For a table that meets each key only a few times. It grows late, and by less.
-  void set_dense() { dense_from_ = 0; }
 
   [[gnu::always_inline]] void add(std::string_view key, Value value) {
     if (key.size() > inline_size) [[unlikely]] {
@@ -73,38 +58,10 @@ class FoldTable {
     queue_short({text, make_tag(mix(text, key.size()), key.size()), value});
   }
 
-  // Adds what another table gave its sink. Hashes are stirred, as those that come together are
-  // alike.
-  void add_total(std::string_view key, const Value& total, std::uint32_t hash) {
-    const std::uint64_t tag = make_tag(hash * 0x9E3779B1, key.size());
-    key.size() > inline_size ? queue_long(key, tag, total)
-                             : queue_short({load(key.data()), tag, total});
-  }
-
-  // Folds all that is queued.
-  void drain() {
-    drain_short();
-    drain_long();
-  }
-
-  // Copies to `sink` the totals whose hashes lie in a range. The table must be drained.
-  void show(std::uint32_t first_hash, std::uint32_t last_hash, TotalSink<Value>& sink) const {
-    const std::size_t first = home(first_hash);
-    const std::size_t homes = home(last_hash) - first + 1;
-    bool has_ended = used_ == 0;
-    for (std::size_t done = 0; !has_ended && done < capacity_; done += stretch()) {
-      Listed listed;
-      for (const Slot* slot : list(first + done, first_hash, last_hash, listed))
-        sink.take(key_of(*slot), slot->value, slot->tag);
-      // A total may lie past its home, but not past an empty slot.
-      for (std::size_t i = std::max(done, homes); !has_ended && i < done + stretch(); ++i)
-        has_ended = slots_[(first + i) & last_slot_].tag == 0;
-    }
-  }
-
   // Gives every total to the sink.
   void flush() {
-    drain();
+    drain_short();
+    drain_long();
     const bool was_sparse = used_ < capacity_ / 16;
     empty_into_sink();
     // Under --classic each task flushes, and a tiny one must not pay for a large one's table.
@@ -144,8 +101,8 @@ class FoldTable {
     return load(padded.data());
   }
 
-  std::uint64_t mix(Pair text, std::uint64_t seed) const {
-    return mixed(text.head ^ seeds_[0], (text.tail ^ seeds_[1]) + seed);
+  std::uint64_t mix(Pair text, std::uint64_t length) const {
+    return detail::mixed(text.head ^ seeds_[0], (text.tail ^ seeds_[1]) + length);
   }
 
   static std::uint64_t make_tag(std::uint64_t hash, std::size_t length) {
@@ -210,16 +167,8 @@ class FoldTable {
 
   // The key is copied, since it may be a temporary.
   [[gnu::noinline]] void add_long(std::string_view key, Value value) {
-    std::uint64_t hash = key.size();
-    for (std::size_t i = 0; i + inline_size < key.size(); i += inline_size) {
-      hash += mix(load(&key[i]), hash);
-    }
-    hash += mix(load(&key[key.size() - inline_size]), hash);
-    queue_long(key, make_tag(hash, key.size()), value);
-  }
-
-  void queue_long(std::string_view key, std::uint64_t tag, const Value& value) {
-    const Slot queued{{staged_, 0}, tag, value};
+    const Slot queued{
+        {staged_, 0}, make_tag(detail::hash_long_key(key, seeds_), key.size()), value};
     if (key.size() > max_staged_key) return fold_long(queued, key);
     __builtin_prefetch(slots_ + home(queued.tag));
     std::memcpy(&staging_[staged_], key.data(), key.size());
@@ -243,7 +192,7 @@ class FoldTable {
 
   void fold_long(const Slot& queued, std::string_view key) {
     if (key.size() > arena_size_) {
-      sink_.take(key, queued.value, queued.tag);
+      sink_.take(key, queued.value);
       return sink_.pause();
     }
     if (key.size() > arena_size_ - arena_used_) empty_into_sink();
@@ -265,7 +214,7 @@ class FoldTable {
 
   [[gnu::noinline]] void make_room() {
     if (capacity_ == max_slots_) return empty_into_sink();
-    resize(capacity_ * (capacity_ < dense_from_ ? 4 : 2));
+    resize(capacity_ * 4);
   }
 
   void resize(std::size_t capacity) {
@@ -277,28 +226,20 @@ class FoldTable {
     last_slot_ = capacity_ - 1;
     shift_ = 32 - std::countr_zero(capacity_);
     // Growing early, while it is cheap, leaves the most common keys in their home slots.
-    limit_ = capacity_ < std::min(dense_from_, max_slots_) ? capacity_ / 2 : capacity_ / 4 * 3;
+    limit_ = capacity_ < max_slots_ ? capacity_ / 2 : capacity_ / 4 * 3;
     for (const Slot& slot : old) {
       if (slot.tag != 0) *fold_or_find_room(slot, [](const Slot&) { return false; }) = slot;
     }
   }
 
-  void sort_slots() {
-    Slot* const end =
-        std::partition(slots_, slots_ + capacity_, [](const Slot& slot) { return slot.tag != 0; });
-    std::sort(slots_, end, [&](const Slot& a, const Slot& b) { return key_of(a) < key_of(b); });
-  }
-
   // Which slots are wanted cannot be predicted, so a stretch of them is listed without a branch.
   using Listed = std::array<Slot*, 64>;
   std::size_t stretch() const { return std::min(Listed().size(), capacity_); }
-  std::span<Slot*> list(std::size_t from, std::uint32_t first_hash, std::uint32_t last_hash,
-                        Listed& listed) const {
+  std::span<Slot*> list(std::size_t from, Listed& listed) const {
     std::size_t count = 0;
     for (std::size_t i = from, end = from + stretch(); i < end; ++i) {
       Slot* const slot = listed[count] = &slots_[i & last_slot_];
-      const auto hash = static_cast<std::uint32_t>(slot->tag);
-      count += int{slot->tag != 0} & int{hash - first_hash <= last_hash - first_hash};
+      count += int{slot->tag != 0};
       const std::uint64_t is_long = slot->tag >> 32 > inline_size + 1;
       __builtin_prefetch(arena_.data() + (slot->text.head & -is_long));
     }
@@ -306,11 +247,10 @@ class FoldTable {
   }
 
   void empty_into_sink() {
-    if (sorts_) sort_slots();
     for (std::size_t done = 0; used_ > 0; done += stretch()) {
       Listed listed;
-      for (Slot* slot : list(done, 0, UINT32_MAX, listed)) {
-        sink_.take(key_of(*slot), slot->value, slot->tag);
+      for (Slot* slot : list(done, listed)) {
+        sink_.take(key_of(*slot), slot->value);
         slot->tag = 0;
         --used_;
       }
@@ -320,10 +260,8 @@ class FoldTable {
   }
 
   [[no_unique_address]] Fold fold_;
-  std::array<std::uint64_t, 2> seeds_ = hash_seeds();
-  TotalSink<Value>& sink_;
-  bool sorts_ = false;
-  std::size_t dense_from_ = 1 << 20;  // slots
+  detail::HashSeeds seeds_ = detail::hash_seeds();
+  GroupSink<Value>& sink_;
   std::size_t max_slots_;
   std::size_t arena_size_;
 
@@ -345,4 +283,4 @@ class FoldTable {
   std::array<char, 4 * max_staged_key> staging_;
 };
 
-}  // namespace splitmr::detail
+}  // namespace splitmr

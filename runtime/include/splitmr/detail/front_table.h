@@ -1,0 +1,167 @@
+// The first stage of a fold (totals.h): one thread's cache of recent keys and their totals.
+//
+// A key has just one slot that it can be in. If another key is there, that one is evicted to the
+// partitions. So the table never fills, and the common keys, which soon come back, nearly always
+// hit. Short keys lie in their slots (packed_key.h), and longer ones skip the table.
+//
+// add() only hashes, prefetches and queues. By the time the queue is drained, its slots are in the
+// processor's cache.
+#pragma once
+
+#include <splitmr/detail/packed_key.h>
+#include <splitmr/detail/totals.h>
+
+namespace splitmr::detail {
+
+// A total from a partition, where it is not aligned.
+template <class Value>
+Value load_value(const char* bytes) {
+  Value value;
+  std::memcpy(static_cast<void*>(&value), bytes, sizeof value);
+  return value;
+}
+
+template <class Key, class Value, class Fold>
+class FrontTable {
+ public:
+  FrontTable(Totals& totals, TotalSink& sink)
+      : writer_(totals, sink),
+        sink_(sink),
+        most_slots_(
+            std::bit_floor(std::max<std::size_t>(totals.sizes().front_table / sizeof(Slot), 1))) {
+    resize(first_slots);
+  }
+
+  // The least that a partition's block must hold.
+  static constexpr std::size_t largest_entry() {
+    return sizeof(Totals::Header) + sizeof(Value) + Packed::unpacked_limit;
+  }
+
+  [[gnu::always_inline]] void add(Argument<Key> key, const Value& value) {
+    if constexpr (has_vector<Key>) {
+      add_packable(encode(key, key_bytes_, true), value);
+    } else {
+      add_packable(key, value);
+    }
+  }
+
+  // Moves every total to the partitions.
+  void flush() {
+    drain();
+    // Under --classic each task flushes, and a tiny one must not pay for a large one's table.
+    const bool is_sparse = evict_all() < last_slot_ / 16;
+    if (is_sparse && last_slot_ >= first_slots) resize(first_slots);
+    writer_.flush();
+  }
+
+ private:
+  static constexpr bool is_one_string = Text<Key> || has_vector<Key>;
+  using Packable = std::conditional_t<is_one_string, std::string_view, Key>;
+  // A word and its count fill half a line of the cache.
+  using Packed = PackedKey<Packable, is_one_string && sizeof(Value) == 8 ? 3 : 4>;
+  static constexpr std::size_t first_slots = 256;
+
+  struct Slot {
+    Packed key;
+    Value total;
+  };
+  struct Queued {
+    Slot item;
+    Slot* slot;
+  };
+
+  [[gnu::always_inline]] void add_packable(Argument<Packable> key, const Value& value) {
+    Packed packed;
+    if (!packed.pack(key)) return add_long(key, value);
+    Slot* const slot = slots_ + (packed.hash(seeds_) & last_slot_);
+    __builtin_prefetch(slot);
+    if constexpr (sizeof(Slot) != 32) __builtin_prefetch(reinterpret_cast<char*>(slot + 1) - 1);
+    const std::size_t count = queued_++;
+    queue_[count] = {{packed, value}, slot};
+    if (count + 1 == queue_.size()) drain();
+  }
+
+  // Whether a key hits cannot be predicted, so hits and misses are first listed without a branch.
+  [[gnu::noinline]] void drain() {
+    std::array<const Queued*, queue_size> hits;
+    std::array<const Queued*, queue_size> misses;
+    std::size_t hit_count = 0;
+    std::size_t miss_count = 0;
+    for (const Queued& queued : std::span(queue_).first(std::exchange(queued_, 0))) {
+      const bool is_hit = queued.slot->key == queued.item.key;
+      hits[hit_count] = misses[miss_count] = &queued;
+      hit_count += is_hit;
+      miss_count += !is_hit;
+    }
+    for (const Queued* hit : std::span(hits).first(hit_count))
+      hit->slot->total = Fold()(hit->slot->total, hit->item.total);
+    for (const Queued* miss : std::span(misses).first(miss_count)) {
+      Slot& slot = *miss->slot;
+      if (slot.key == miss->item.key) {  // An earlier miss has put it there.
+        slot.total = Fold()(slot.total, miss->item.total);
+        continue;
+      }
+      if (!slot.key.is_empty()) evict(slot);
+      slot = miss->item;
+    }
+    // The table starts small, and grows for as long as keys compete for its slots.
+    misses_ += miss_count;
+    if (misses_ > 2 * last_slot_ && last_slot_ + 1 < most_slots_) [[unlikely]] {
+      evict_all();
+      resize(8 * (last_slot_ + 1));
+    }
+  }
+
+  [[gnu::always_inline]] void evict(const Slot& slot) {
+    writer_.add(slot.key.hash(seeds_), slot.total, Packed::unpacked_limit,
+                [&](char* out) { return slot.key.unpack(out); });
+  }
+
+  // Returns how many there were.
+  [[gnu::noinline]] std::size_t evict_all() {
+    std::size_t count = 0;
+    for (Slot& slot : std::span(slots_, last_slot_ + 1)) {
+      if (slot.key.is_empty()) continue;
+      evict(slot);
+      slot.key = {};
+      ++count;
+    }
+    return count;
+  }
+
+  void resize(std::size_t slots) {
+    last_slot_ = std::min(slots, most_slots_) - 1;
+    memory_ = Pages((last_slot_ + 1) * sizeof(Slot));
+    memory_.populate();
+    slots_ = memory_.as<Slot>();
+    misses_ = 0;
+  }
+
+  [[gnu::noinline]] void add_long(Packable key, Value value) {
+    const std::string_view bytes = encode(key, key_bytes_, true);
+    if (bytes.size() <= writer_.longest_key()) {
+      writer_.add(hash_long_key(bytes, seeds_), value, bytes.size(),
+                  [&](char* out) { return std::copy(bytes.begin(), bytes.end(), out); });
+    } else {
+      sink_.take(bytes, reinterpret_cast<const char*>(&value));
+      release_if_large(key_bytes_);
+    }
+  }
+
+  static constexpr std::size_t queue_size = 128;
+
+  HashSeeds seeds_ = hash_seeds();
+  Slot* slots_ = nullptr;
+  std::size_t last_slot_ = 0;
+  std::size_t queued_ = 0;
+  std::array<Queued, queue_size> queue_;
+
+  Totals::Writer writer_;
+  TotalSink& sink_;
+  std::size_t most_slots_;
+  std::size_t misses_ = 0;  // since the last resize
+  Pages memory_;
+  std::string key_bytes_;
+};
+
+}  // namespace splitmr::detail
