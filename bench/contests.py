@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import shlex
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+
+from everyday import JOBS, Job
 
 PATTERNS = [
     "spin_lock_irqsave",
@@ -28,11 +30,17 @@ class Entrant:
     # It takes so long that it runs once.
     is_slow: bool = False
     has_json_keys: bool = False
+    is_peer: bool = False
+    # It prints its own seconds, which leave out its start.
+    times_itself: bool = False
 
 
 @dataclass(frozen=True)
 class Contest:
+    # Contests whose names have the same first word are summed up together.
     name: str
+    # Their names in make-inputs, separated by spaces.
+    inputs: str
     entrants: list[Entrant]
     # Peers add in floating point, so numbers are compared to three places.
     has_totals: bool = False
@@ -61,17 +69,23 @@ def twenty_times(entrant: Entrant) -> Entrant:
 
 
 def peer(name: str, source: str, argument: str = "", is_slow: bool = False) -> Entrant:
-    label = name.split("-")[-1]
-    return Entrant(label, f'"$BENCH/peer" {name} {source} "$OUT" {argument}', is_slow=is_slow)
+    command = f'"$BENCH/peer" {name} {source} "$OUT" {argument}'
+    return Entrant(name.split("-")[-1], command, is_slow=is_slow, is_peer=True,
+                   times_itself=name == "clickhouse")
 
 
-def against_duckdb(name: str, job: str, source: str, *others: Entrant) -> Contest:
-    return Contest(name, [ours(f"{job} {source}"), peer(f"{job}-duckdb", source), *others])
+def duckdb_in(memory: str, job: Job) -> Entrant:
+    entrant = peer("duckdb", job.source, shlex.quote(job.duckdb))
+    return replace(entrant, command=f"DUCKDB_MEMORY={memory} {entrant.command}")
 
 
-def count(source: str, options: str) -> Contest:
-    peers = [peer(f"{source.split('.')[0]}-{name}", source) for name in ("duckdb", "polars")]
-    return Contest(f"count {source}", [ours(f"count {options} {source}"), *peers], has_totals=True)
+def everyday(name: str, job: Job) -> Contest:
+    entrants = [
+        ours(f"{job.arguments} --no-sync {job.source}"),  # The peers do not sync either.
+        peer("duckdb", job.source, shlex.quote(job.duckdb)),
+        peer("clickhouse", job.source, shlex.quote(job.clickhouse)),
+    ]
+    return Contest(f"everyday {name}", job.source, entrants, job.arguments.startswith("count"))
 
 
 def variant(arguments: str, source: str) -> Entrant:
@@ -79,77 +93,97 @@ def variant(arguments: str, source: str) -> Entrant:
 
 
 CONTESTS = [
-    against_duckdb(
-        "wordcount prose.txt",
-        "wordcount",
-        "prose.txt",
-        ours("wordcount --min-split 301349250 --max-split 10000 prose.txt", "1 map"),
-        ours("wordcount --max-split 10000 prose.txt", "31,135 maps"),
-        variant("--threads 1", "prose.txt"),
-        variant("--threads 32", "prose.txt"),
-        own_job("readme_job", "the README's job"),
-        own_job("textbook_job", "the textbook's job"),
-        ours("wordcount prose.txt.gz", "from gzip"),
-        ours("wordcount prose.txt.zst", "from zstd"),
-        Entrant("from a pipe", 'cat prose.txt | "$SPLITMR" wordcount -q - "$OUT"'),
-        ours("wordcount prose-tenth.txt", "a tenth of it", "tenth"),
-        peer("wordcount-hadoop", "prose.txt", is_slow=True),
-        peer("wordcount-coreutils", "prose.txt", is_slow=True),
-    ),
-    against_duckdb(
-        "wordcount code.txt",
-        "wordcount",
-        "code.txt",
-        ours("wordcount -r tree", "tree/"),
-        variant("--memory 128m", "code.txt"),
-    ),
-    against_duckdb("wordcount german.txt", "wordcount", "german.txt"),
-    against_duckdb("wordcount two-lines.txt", "wordcount", "two-lines.txt"),
-    against_duckdb(
-        "sort records.txt",
-        "sort",
-        "records.txt",
-        peer("sort-gnu", "records.txt", is_slow=True),
-        # No program can write and sync the result in less time than this.
-        Entrant("copy, fsync", 'dd if=records.txt of="$OUT" bs=4M conv=fsync status=none', "copy"),
-    ),
-    against_duckdb(
-        "sort prose.txt",
-        "sort",
-        "prose.txt",
-        peer("sort-gnu", "prose.txt"),
-        ours("sort --threads 1 prose.txt", "--threads 1"),
-    ),
-    count("readings.txt", "-t';' --by 1 --min 2 --max 2 --mean 2"),
-    count("orders.csv", "--by city --sum amount"),
-    count("events.jsonl", "--by user.city --sum amount"),
+    *(everyday(name, job) for name, job in JOBS.items()),
     Contest(
-        "count, after a bare quote",
+        "wordcount prose.txt",
+        "prose.txt prose-tenth.txt",
+        [
+            ours("wordcount prose.txt"),
+            ours("wordcount --min-split 301349250 --max-split 10000 prose.txt", "1 map"),
+            ours("wordcount --max-split 10000 prose.txt", "31,135 maps"),
+            variant("--threads 1", "prose.txt"),
+            variant("--threads 32", "prose.txt"),
+            own_job("readme_job", "the README's job"),
+            own_job("textbook_job", "the textbook's job"),
+            Entrant("from a pipe", 'cat prose.txt | "$SPLITMR" wordcount -q - "$OUT"'),
+            ours("wordcount prose-tenth.txt", "a tenth of it", "tenth"),
+            peer("wordcount-hadoop", "prose.txt", is_slow=True),
+            peer("wordcount-coreutils", "prose.txt", is_slow=True),
+        ],
+    ),
+    Contest(
+        "wordcount code.txt",
+        "code.txt tree",
+        [
+            ours("wordcount code.txt"),
+            ours("wordcount -r tree", "tree/"),
+            variant("--memory 128m", "code.txt"),
+        ],
+    ),
+    Contest(
+        "wordcount two-lines.txt",
+        "two-lines.txt",
+        [
+            ours("wordcount two-lines.txt"),
+            peer("duckdb", "two-lines.txt", shlex.quote(JOBS["words-prose"].duckdb)),
+        ],
+    ),
+    Contest(
+        "wordcount prose.txt.bz2",
+        "prose.txt.bz2",
+        [ours("wordcount prose.txt.bz2"), variant("--threads 1", "prose.txt.bz2")],
+    ),
+    Contest(
+        "count after a bare quote",
+        "bare-tenth.csv bare.csv",
         [ours(f"count --by city --sum amount {name}", name, name)
          for name in ("bare-tenth.csv", "bare.csv")],
     ),
     Contest(
-        "sort by keys",
+        "sort records.txt, with fsync",
+        "records.txt",
+        [
+            ours("sort records.txt"),
+            ours("sort --threads 1 records.txt", "--threads 1"),
+            peer("sort-gnu", "records.txt", is_slow=True),
+            # No program can write and sync the result in less time than this.
+            Entrant("copy, fsync", 'dd if=records.txt of="$OUT" bs=4M conv=fsync status=none',
+                    "copy"),
+        ],
+    ),
+    Contest(
+        "sort by numeric keys",
+        "readings-4m.txt",
         [
             ours("sort -t';' -k2,2nr -k1,1 readings-4m.txt"),
-            peer("keys-duckdb", "readings-4m.txt"),
-            peer("keys-gnu", "readings-4m.txt", is_slow=True),
+            peer("sort-gnu", "readings-4m.txt", "'-t; -k2,2nr -k1,1'", is_slow=True),
         ],
     ),
     Contest(
         "sort records.txt in 256 MiB",
-        [ours("sort --memory 256m records.txt"), peer("sort-duckdb", "records.txt", "256MiB")],
+        "records.txt",
+        [ours("sort --memory 256m records.txt"), duckdb_in("256MiB", JOBS["sort-records"])],
     ),
     Contest(
         "sort in 64 MiB",
+        "records-tenth.txt records.txt",
         [
             ours("sort --memory 64m records-tenth.txt", "a tenth", "tenth"),
             ours("sort --memory 64m records.txt", "records.txt"),
         ],
     ),
+    Contest(
+        "sort to gzip",
+        "prose.txt",
+        [
+            ours("sort --compress gzip prose.txt"),
+            Entrant("splitmr | pigz", '"$SPLITMR" sort -q prose.txt - | pigz > "$OUT"'),
+        ],
+    ),
     *(
         Contest(
             f"grep {pattern}",
+            "code.txt",
             [
                 ours("grep code.txt", after=shlex.quote(pattern)),
                 peer("grep-ripgrep", "code.txt", shlex.quote(pattern)),
@@ -158,18 +192,8 @@ CONTESTS = [
         for pattern in PATTERNS
     ),
     Contest(
-        "wordcount prose.txt.bz2",
-        [ours("wordcount prose.txt.bz2"), variant("--threads 1", "prose.txt.bz2")],
-    ),
-    Contest(
-        "sort to gzip",
-        [
-            ours("sort --compress gzip prose.txt"),
-            Entrant("splitmr | pigz", '"$SPLITMR" sort -q prose.txt - | pigz > "$OUT"'),
-        ],
-    ),
-    Contest(
         "python wordcount",
+        "prose-60.txt",
         [
             in_python("splitmr", "prose-60.txt"),
             peer("wordcount-python", "prose-60.txt"),
@@ -178,11 +202,13 @@ CONTESTS = [
     ),
     Contest(
         "python two-lines.txt, 20 times",
+        "two-lines.txt",
         [twenty_times(Entrant("python3 -c pass", "python3 -c pass")),
          twenty_times(in_python("splitmr", "two-lines.txt"))],
     ),
     Contest(
         "streaming awk",
+        "prose-60.txt",
         [
             streaming('--maps 4 -input prose-60.txt -mapper "$BENCH/awk/map" '
                       '-reducer "$BENCH/awk/reduce"'),
@@ -191,6 +217,7 @@ CONTESTS = [
     ),
     Contest(
         "streaming 1,000 maps",
+        "two-lines.txt",
         [
             streaming("-input two-lines.txt " * 1000 + "-mapper cat -reducer NONE --verbatim"),
             peer("shells", "two-lines.txt", "1000"),
