@@ -28,7 +28,7 @@ struct PhraseCount {
     [[gnu::always_inline]] void add(std::string_view word) {
       if (end_ + word.size() >= text_.size() - splitmr::copy_slack || found_ == phrases_.size())
           [[unlikely]]
-        make_room(word.size());
+        emit_and_compact(word.size());
       starts_[words_++ % starts_.size()] = end_;
       splitmr::copy_short(word, &text_[end_]);
       end_ += word.size();
@@ -47,7 +47,7 @@ struct PhraseCount {
 
    private:
     // Keeps only the words that the next phrase needs.
-    [[gnu::noinline]] void make_room(std::size_t bytes) {
+    [[gnu::noinline]] void emit_and_compact(std::size_t bytes) {
       emit();
       const std::size_t kept = std::min(words_, length_ - 1);
       const std::size_t from = kept == 0 ? end_ : starts_[(words_ - kept) % starts_.size()];

@@ -16,10 +16,13 @@ struct SortKeys {
 
   bool is_unique = false;  // -u
 
-  // They last until this thread's next call. Under -u and --by, the last says whether the record
+  // Buffers. Each task has its own copy of the job, so even a const function may use them.
+  mutable std::string bytes;
+  mutable splitmr::Cells cells;
+
+  // They last until the next call. Under -u and --by, the last says whether the record
   // lacks a field.
   std::string& bytes_of(const splitmr::Record& record, const splitmr::TaskHandle& out) const {
-    thread_local std::string bytes;
     bytes.clear();
     if (!fields) {
       for (const splitmr::SortKey& key : keys)
@@ -27,7 +30,6 @@ struct SortKeys {
       return bytes;
     }
     try {
-      thread_local splitmr::Cells cells;
       fields->read(record, cells);
       fields->count_lacking(cells, out);
       for (std::size_t i = 0; i < keys.size(); ++i) {
@@ -53,8 +55,7 @@ struct SortThenByLine : SortKeys {
   static constexpr auto partition = splitmr::by_range;
 
   void map(const splitmr::Record& record, splitmr::Emitter<SortThenByLine>& out) const {
-    std::string& bytes = bytes_of(record, out);
-    const std::size_t start = bytes.size();
+    const std::size_t start = bytes_of(record, out).size();
     out.emit(bytes.append(record.whole()), start);
   }
 

@@ -143,7 +143,7 @@ def test_json_lines_are_read_as_python_reads_them(here, seed):
 @pytest.mark.parametrize("line", [
     '{"a":1', '{"a":1}}', '{"a":1} {"a":2}', '{"a":1},{"a":2}', '{"a":1}][', '{"a":1,}', "{a:1}",
     '{"a":1,"b":[1 2]}', '{"a":1,"b":tru}', '{"a":01}', '{"a":1,"b":"\\x"}', '{"a":"b":1}',
-    "]", ",",
+    "]", ",", '{"a":1.}', '{"a":.5}', '{"a":1.2.3}', '{"a":00.5}', '{"a":1234567890123456x}',
     '{"a":nan}', '{"a":}', '{"a":1,"b":{"c"}}', '{"a":1,"b":[}]}',
     pytest.param("[" * 100_000, id="open"),
     pytest.param("[" * 100_000 + "]" * 100_000, id="deep"),
@@ -220,6 +220,8 @@ def test_a_field_that_is_unknown_or_ambiguous_is_refused(here, name, text, args,
 
 @pytest.mark.parametrize("name, text, args, expected", [
     ("a.csv", "n\n0.1\n0.2\n", ("--sum", "n"), "2\t0.3\n"),
+    pytest.param("a.csv", "n\n1e9999\n-1e-9999\n", ("--sum", "n"),
+                 f"2\t{'9' * 9999}.{'9' * 9999}\n", id="huge and tiny"),
     ("a.csv", "n\n", ("--sum", "n"), "0\t\n"),
     ("a.csv", "n\n1\nN/A\n2\n", ("--sum", "n", "--missing", "n/a"), "3\t3\n"),
     ("a.csv", "k;n\na;1,5\na;2\n", ("--mean", "n", "--decimal-comma"), "2\t1.75\n"),

@@ -21,7 +21,7 @@ def peak_memory(here, *args, status=0):
 
 @pytest.fixture(scope="module")
 def distinct(tmp_path_factory):
-    """Four million different words, some of them too long for a slot of the fold table."""
+    """Four million different words, some of them too long for a slot of the front table."""
     path = tmp_path_factory.mktemp("input") / "distinct"
     program = 'BEGIN { for (n = 0; n < 2e6; n++) print n * 7919 % 2e6, "a-much-longer-word-" n }'
     with path.open("w") as file:
@@ -58,6 +58,44 @@ def test_many_large_records_stay_within_the_budget(here):
     here.write("in", b"".join(lines))
     assert peak_memory(here, "sort", "--memory", "64m", "--threads", 2, "in", "out") <= 96 * MIB
     assert here.parts() == [b"".join(sorted(lines))]
+
+
+LARGE = {
+    "a.jsonl": lambda n: b'{"k":%d,"v":[%s1]}\n' % (n % 3, b"1," * 3_900_000),
+    "b.jsonl": lambda n: b'{"k":"%d%s"}\n' % (n, b"\\u00e9\\n" * 950_000),
+    "a.txt": lambda n: b"%d%s %d\n" % (n, b"x" * 7_000_000, n),
+}
+
+
+@unsanitized
+@pytest.mark.parametrize("name, job, lines", [
+    ("a.jsonl", "count --by k", 3), ("b.jsonl", "count --by k", 16), ("a.jsonl", "sort --by k", 16),
+    ("a.txt", "count --by 1 --sum 2", 16), ("a.txt", "count --by 1,2", 16),
+    ("a.txt", "count --by 1 --top 3", 3), ("a.txt", "sort -k2,2n", 16),
+])
+def test_what_is_made_of_large_records_stays_within_the_budget(here, name, job, lines):
+    here.write(name, b"".join(map(LARGE[name], range(16))))
+    options = ["--memory", "64m", "--threads", 16]
+    assert peak_memory(here, *job.split(), *options, name, "out") <= 96 * MIB
+    assert here.parts()[0].count(b"\n") == lines
+
+
+@unsanitized
+@pytest.mark.parametrize("files, columns, rows", [(3000, 1000, 1), (1, 90_000, 25)])
+def test_headers_stay_within_the_budget(here, files, columns, rows):
+    for n in range(files):
+        header = "k" + "".join(f",{n}_{column}" for column in range(1, columns))
+        here.write(f"in/{n}.csv", header + ("\na" + ",1" * (columns - 1)) * rows)
+    options = ["--memory", "16m", "--threads", 2]
+    assert peak_memory(here, "count", "--by", "k", *options, "in", "out") <= 48 * MIB
+    assert here.parts() == [b"a\t%d\n" % (files * rows)]
+
+
+@unsanitized
+def test_the_memory_of_a_fold_follows_its_keys_and_not_its_input(here):
+    here.write("in", "".join(f"a-key-too-long-for-a-slot-{n}\n" for n in range(100_000)))
+    assert peak_memory(here, "wordcount", "--threads", 2, *["in"] * 200, "out") <= 128 * MIB
+    assert here.parts()[0].count(b"\t200\n") == 100_000
 
 
 @unsanitized

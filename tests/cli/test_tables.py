@@ -69,6 +69,7 @@ def test_a_refusal_names_a_way_out_that_works(here, name, text, args, status, sa
 @pytest.mark.parametrize("name, text, args, said", [
     ("a.csv", "id,kind\n1,town\n2,city\n3,town\n", "--by city", "with the fields: id, kind"),
     ("a.csv", "t\nk,n\na,1\n", "--by k --skip-lines 0", "no field k. Its fields are: t"),
+    ("a.csv", "k,n\na,1\n", "--by k --skip-lines 5", "no header after --skip-lines 5"),
     ("a.csv", "a,1\n", "--by 3 --no-header", "no record has a field 3. The first row has 2 cells"),
     ("a.jsonl", '[{"k":1},{"k":2}]\n', "--by k", "JSON array"),
     ("a.jsonl", '[\n  {"k":1},\n  {"k":2}\n]\n', "--by k", "jq -c '.[]'"),
@@ -97,11 +98,14 @@ def test_a_cell_with_digits_is_never_called_missing(here, total, cell):
     ("a.csv", "title\na,1\nb,1\n", "--by 2 --no-header --skip-lines 1", "1\t2\n", ""),
     ("a.csv", "city,n\nOslo,1\ncity,n\nOslo,2\n\ufeffcity,n\n", "--by city", "Oslo\t2\n",
      "skipped 2 rows that repeated the header"),
+    ("a.csv", '"a, x",b\n1,2\n\ufeff"a, x",b\n3,2\n', "--by b", "2\t2\n", "repeated the header"),
+    ("a.csv", "sep=;\nk;n\na;1\n" * 2, "--by k", "a\t2\n", "repeated the header"),
+    ("a.csv", "1,2\n3,4,5\n6\n", "--by 1 --no-header --bad-rows skip", "1\t1\n", "2 bad rows"),
     ("a.csv", "word\nword\n", "--by word", "word\t1\n", ""),
     ("a.csv", "city,n\nOslo,1,\nOslo,2, ,\n", "--by city", "Oslo\t2\n", ""),
     ("a.csv", "city,n,\nOslo,1\n", "--by city", "Oslo\t1\n", ""),
     ("a.csv", 'score\n1\n""\n\n1\n', "--by score", "\t1\n1\t2\n", ""),
-    ("a.csv", NOTE, "--by city --bad-rows pad", "\t1\n7\t1\nOslo\t1\n", "padded 2 short rows"),
+    ("a.csv", NOTE, "--by city --bad-rows pad", "\t1\n7\t1\nOslo\t1\n", "2 short rows as if padded"),
     ("a.csv", "a,1\nb\n", "--by 2 --no-header", "\t1\n1\t1\n", "field 2 is lacking in 1 record"),
     ("a.tsv", 'k\tt\na\t"one\ntwo"\n', "--by t", "one\\ntwo\t1\n", ""),
     ("a.txt", "a 1\nb\n", "--by 2 --sum 2", "\t1\t\n1\t1\t1\n", "field 2 is lacking in 1 record,"),
@@ -142,6 +146,14 @@ def test_each_file_of_json_has_its_own_spelling(here):
     here.write("in/a.jsonl", '{"Key":"x"}\n')
     here.write("in/b.jsonl", '{"KEY":"x"}\n' * 200_000 + '{"key":"y"}\n')
     assert here.run("count", "--by", "key", "in", "-").stdout == b"\t1\nx\t200001\n"
+
+
+def test_the_first_mib_is_searched_whatever_the_memory(here):
+    here.write("a.jsonl", '{"Name":"early"}\n' + '{"z":1}\n' * 120_000 + '{"name":"late"}\n')
+    here.write("a.csv", "# note\n" * 130_000 + "name,n\nlate,1\n")
+    for name in "a.jsonl", "a.csv":
+        output = here.run("count", "--by", "name", "--memory", "5m", name, "-").stdout
+        assert b"late\t1" in output and b"early" not in output
 
 
 def test_q_hides_no_notice_about_files_or_formulas(here):

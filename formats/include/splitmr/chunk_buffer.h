@@ -76,6 +76,9 @@ class ChunkBuffer {
   bool fill();
   // Fills until there are `count` bytes, or the file ends.
   bool fill_to(std::size_t count);
+  // The first `count` bytes from here, or all that are left. They need not be one record, so the
+  // limit on a record does not apply.
+  std::string_view peek(std::size_t count);
   // Consumes UTF-8's byte order mark if that comes next, and returns how many bytes it took.
   std::size_t skip_byte_order_mark();
 
@@ -93,6 +96,7 @@ class ChunkBuffer {
   const InputFile* file_;
   ReadContext* context_;
   std::unique_ptr<Source> source_;
+  bool is_peeking_ = false;
   char* next_ = nullptr;
   char* filled_ = nullptr;
   std::uint64_t offset_ = 0;

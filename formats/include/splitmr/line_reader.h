@@ -38,11 +38,8 @@ class LineReader final : public RecordReader {
   bool next_block(LineBlock& block) override;
 
   std::uint64_t offset() const override { return buffer_.offset(); }
-  // What follows the last record, without taking it: `count` bytes or more, unless the file ends.
-  std::string_view peek(std::size_t count) {
-    buffer_.fill_to(count);
-    return buffer_.bytes();
-  }
+  // What follows the last record, as ChunkBuffer::peek() gives it.
+  std::string_view peek(std::size_t count) { return buffer_.peek(count); }
 
  private:
   struct Ending {

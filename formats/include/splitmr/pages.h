@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <string>
 
 #if defined(__has_feature)
 #if __has_feature(address_sanitizer) || __has_feature(thread_sanitizer)
@@ -21,6 +22,11 @@ inline bool can_load([[maybe_unused]] const char* at, [[maybe_unused]] std::size
 #else
   return reinterpret_cast<std::uintptr_t>(at) % 4096 <= 4096 - count;
 #endif
+}
+
+// For a buffer that outlives a task: a large record's memory must go back with the task.
+inline void release_if_large(std::string& buffer) {
+  if (buffer.capacity() > 256 << 10) std::string().swap(buffer);
 }
 
 class Pages {

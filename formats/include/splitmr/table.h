@@ -41,7 +41,7 @@ struct Table {
   std::string header;                // as it is written; empty if there is none
   std::uint64_t title_lines = 0;     // that the search for the header passed over
   std::size_t cells = 0;             // in the header, or else in the first row
-  std::size_t filled_cells = 0;      // the same, up to the last that is not blank
+  std::size_t filled_cells = 0;      // that a row must have: up to the last that has a name
   std::vector<std::size_t> columns;  // where each of TableOptions::fields is, from 0
   std::size_t width = 0;             // one more than the last of those
 };

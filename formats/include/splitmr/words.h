@@ -13,8 +13,9 @@
 
 namespace splitmr {
 
-// A range for one pass, over a text of less than 4 GiB. It finds the edges of a few hundred words at a time with vector
-// instructions, so that the caller's loop has no branch that depends on the text.
+// A range for one pass, over a text of less than 4 GiB. It finds the edges of a few hundred words
+// at a time with vector instructions, so that the caller's loop has no branch that depends on the
+// text.
 class Words {
  public:
   class Iterator {

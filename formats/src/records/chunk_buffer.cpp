@@ -111,6 +111,13 @@ bool ChunkBuffer::fill_to(std::size_t count) {
   return true;
 }
 
+std::string_view ChunkBuffer::peek(std::size_t count) {
+  is_peeking_ = true;
+  fill_to(count);
+  is_peeking_ = false;
+  return bytes().substr(0, count);
+}
+
 std::size_t ChunkBuffer::skip_byte_order_mark() {
   constexpr std::size_t length = utf8_byte_order_mark.size();
   if (!fill_to(length) || !bytes().starts_with(utf8_byte_order_mark)) return 0;
@@ -121,7 +128,7 @@ std::size_t ChunkBuffer::skip_byte_order_mark() {
 void ChunkBuffer::make_room() {
   Pages& buffer = context_->buffer;
   const std::size_t kept = bytes().size();
-  if (kept > context_->max_record) {
+  if (kept > context_->max_record && !is_peeking_) {
     throw Error(
         fmt::format("the record at offset {} of {} is larger than {}, the most that {} --delimiter "
                     "if its records are not lines.",

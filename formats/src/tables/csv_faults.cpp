@@ -32,6 +32,13 @@ bool fits(const Table& table, Dialect dialect, std::string_view row, std::size_t
          (cells <= table.cells || count_filled_cells(row, dialect) <= table.cells);
 }
 
+bool repeats_head(const Table& table, std::string_view row) {
+  if (table.cells < 2 || table.header.empty()) return false;
+  if (row.starts_with(utf8_byte_order_mark)) row.remove_prefix(utf8_byte_order_mark.size());
+  return row == table.header ||
+         (row.size() == 5 && row.starts_with("sep=") && row[4] == table.dialect.separator);
+}
+
 std::string explain_bad_quote(const Table& table, std::string_view text, std::string_view fault) {
   return fmt::format("the row has {}. {}", fault,
                      other_quotes(table, text)
@@ -49,8 +56,9 @@ std::string explain_misfit(const Table& table, std::string_view row, std::size_t
   const auto other = cells < table.cells && find_line_end(row) == row.npos
                          ? std::nullopt
                          : other_quotes(table, row);
-  return fmt::format("the row has {}, and the header has {}: {}. {}{}", count_of(cells, "cell"),
-                     table.cells, in_quotes(row.substr(0, 100)), other ? *other + " " : "", usual);
+  return fmt::format("the row has {}, and the {} has {}: {}. {}{}", count_of(cells, "cell"),
+                     table.header.empty() ? "first row" : "header", table.cells,
+                     in_quotes(row.substr(0, 100)), other ? *other + " " : "", usual);
 }
 
 std::optional<std::string> explain_joined_rows(const Table& table, std::string_view row) {

@@ -8,6 +8,10 @@ namespace splitmr {
 // Whether a valid row of `cells` cells has every named column, and only blanks past the header.
 bool fits(const Table& table, Dialect dialect, std::string_view row, std::size_t cells);
 
+// Whether `row` is the start of a second file, as `cat` leaves it: the header, or Excel's sep=
+// line.
+bool repeats_head(const Table& table, std::string_view row);
+
 // Each of these gives the cause and the way out. `text` starts with the row.
 std::string explain_bad_quote(const Table& table, std::string_view text, std::string_view fault);
 std::string explain_misfit(const Table& table, std::string_view row, std::size_t cells);

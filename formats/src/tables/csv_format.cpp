@@ -60,7 +60,7 @@ class CsvReader final : public RecordReader {
  private:
   Table read_head() {
     buffer_.emplace(Chunk{&file_, 0, file_.size}, context_);
-    Table table = read_csv_head(*buffer_, std::min(longest_head, context_.max_record), options_);
+    Table table = read_csv_head(*buffer_, options_);
     if (options_.on_table && table.cells > 0) options_.on_table(table, file_);
     return table;
   }
@@ -107,7 +107,8 @@ class CsvReader final : public RecordReader {
   [[gnu::always_inline]] bool is_plainly_data(std::string_view row, std::size_t cells) const {
     const std::size_t extra = row.size() - table_.header.size();
     return cells == table_.cells && !checks_joined_rows_ && extra != 0 &&
-           extra != utf8_byte_order_mark.size() && has_text(row);
+           extra != utf8_byte_order_mark.size() && !row.ends_with(table_.dialect.separator) &&
+           has_text(row);
   }
 
   bool has_text(std::string_view row) const {
@@ -130,14 +131,13 @@ class CsvReader final : public RecordReader {
       if (const auto cause = explain_joined_rows(table_, row))
         refuse_record(file_, record.offset, *cause);
     }
-    if (table_.header.empty()) return true;
-    const std::size_t mark =
-        row.starts_with(utf8_byte_order_mark) ? utf8_byte_order_mark.size() : 0;
-    if (table_.cells > 1 && row.substr(mark) == table_.header) {
+    if (repeats_head(table_, row)) {
       ++skipped.header_copies;
       return false;
     }
-    if (fits(table_, table_.dialect, row, cells)) return true;
+    // With no header, rows may differ in length unless --bad-rows is given.
+    if ((table_.header.empty() && !options_.bad_rows) || fits(table_, table_.dialect, row, cells))
+      return true;
     if (options_.bad_rows == BadRows::skip) {
       ++skipped.bad_rows;
       return false;

@@ -10,8 +10,9 @@
 
 #include <algorithm>
 
-#include "tables/csv_syntax.h"
+#include "tables/csv_faults.h"
 #include "tables/field_names.h"
+#include "tables/table_cache.h"
 
 namespace splitmr {
 namespace {
@@ -54,11 +55,13 @@ class HeaderSearch {
     if (!header) return {.data_start = text_.size()};
     if (header->cells > most_columns)
       throw Error(fmt::format("a table may have 100,000 columns, and {} has more.", name_));
-    Table table{.dialect = header->dialect, .cells = header->cells, .filled_cells = header->filled};
     const bool has_header = options_.has_header.value_or(true);
+    Table table{.dialect = header->dialect,
+                .cells = header->cells,
+                .filled_cells = has_header ? header->filled : header->cells};
     if (has_header) {
-      if (!options_.skip_lines) refuse_if_ambiguous(*header);
       table.header = header->text;
+      if (!options_.skip_lines) refuse_if_ambiguous(*header, table);
       table.names = cells_of(header->text, header->dialect);
       table.folded_names = folded_names(table.names);
       table.data_start = header->next;
@@ -161,11 +164,10 @@ class HeaderSearch {
       std::erase_if(cursors, [](const Row& row) { return row.start == none; });
     }
     if (nearest.cells > 0) return nearest;
-    throw Error(
-        fmt::format("{0}, line {1}: a quote is not closed, or has text after it, in {2}. If the "
-                    "line is a title, "
-                    "add --skip-lines {1}. If its quotes are text, add --quotes none.",
-                    name_, line_of(nearest), shown(nearest)));
+    throw Error(fmt::format(
+        "{0}, line {1}: a quote is not closed, or has text after it, in {2}. If the "
+        "line is a title, add --skip-lines {1}. If its quotes are text, add --quotes none.",
+        name_, line_of(nearest), shown(nearest)));
   }
 
   // `rows` are one line, read with several separators.
@@ -179,7 +181,7 @@ class HeaderSearch {
         in_quotes({&rows[0].dialect.separator, 1}), in_quotes({&rows[1].dialect.separator, 1})));
   }
 
-  void refuse_if_ambiguous(const Row& header) const {
+  void refuse_if_ambiguous(const Row& header, const Table& table) const {
     const std::vector<std::size_t> columns = columns_in(header);
     if (std::ranges::count(columns, none) > 0) return;  // It is refused for the field it lacks.
     for (auto row = first_row(header.dialect.separator); row && row->start < header.start;
@@ -187,14 +189,14 @@ class HeaderSearch {
       if (row->filled != header.filled) continue;
       throw UsageError(
           fmt::format("{0} has {1} on line {2}, but line {3} could be its header too, with the "
-                      "fields: {4}. Name "
-                      "those, or add --skip-lines {5} if the header is line {2}.",
+                      "fields: {4}. Name those, or add --skip-lines {5} if the header is line {2}.",
                       name_, list_of(names_), line_of(header), line_of(*row),
                       list_of(cells_of(row->text, row->dialect)), line_of(header) - 1));
     }
     std::optional<Row> row = after(header);
     for (std::size_t i = 0; i < rows_checked && row; ++i, row = after(*row)) {
-      if (names_in(*row) == names_.size() && columns_in(*row) != columns)
+      if (names_in(*row) == names_.size() && columns_in(*row) != columns &&
+          !repeats_head(table, row->text))
         refuse_two_headers(header, *row);
     }
     if (header.cells == 1) refuse_if_title(header);
@@ -257,7 +259,7 @@ bool skip_line(ChunkBuffer& buffer) {
 
 }  // namespace
 
-Table read_csv_head(ChunkBuffer& buffer, std::size_t most_bytes, const TableOptions& options) {
+Table read_csv_head(ChunkBuffer& buffer, const TableOptions& options) {
   buffer.skip_byte_order_mark();
   TableOptions chosen = options;
   std::uint64_t lines = options.skip_lines.value_or(0);
@@ -269,10 +271,13 @@ Table read_csv_head(ChunkBuffer& buffer, std::size_t most_bytes, const TableOpti
   }
   for (std::uint64_t left = lines; left > 0 && skip_line(buffer);) --left;
 
-  const bool is_whole = !buffer.fill_to(most_bytes);
-  Table table =
-      HeaderSearch(buffer.bytes().substr(0, most_bytes), is_whole, lines, chosen, buffer.file())
-          .find();
+  const std::string_view text = buffer.peek(longest_head);
+  Table table = HeaderSearch(text, text.size() < longest_head, lines, chosen, buffer.file()).find();
+  if (table.cells == 0 && options.skip_lines && buffer.offset() > utf8_byte_order_mark.size() &&
+      options.has_header.value_or(true)) {
+    throw UsageError(fmt::format("{} has no header after --skip-lines {}. Skip fewer lines.",
+                                 input_name(buffer.file().path), *options.skip_lines));
+  }
   buffer.consume(table.data_start);
   table.data_start = buffer.offset();
   return table;

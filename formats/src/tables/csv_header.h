@@ -7,6 +7,6 @@ namespace splitmr {
 
 // Reads the start of a file, and leaves `buffer` at its first row of data. Throws unless the start
 // can be read in just one way.
-Table read_csv_head(ChunkBuffer& buffer, std::size_t most_bytes, const TableOptions& options);
+Table read_csv_head(ChunkBuffer& buffer, const TableOptions& options);
 
 }  // namespace splitmr

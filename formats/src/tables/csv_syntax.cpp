@@ -38,8 +38,7 @@ std::size_t scan(CsvScan& csv, std::string_view text) {
     std::uint64_t stops = has_quotes ? Set::find(bytes, '"') : 0;
     if (has_backslashes) stops |= Set::find(bytes, '\\');
     if (stops_at_rows) stops |= Set::find(bytes, '\n') | Set::find(bytes, '\r');
-    std::uint64_t separators =
-        stops_at_rows ? valid & Set::find(bytes, separator) : 0;
+    std::uint64_t separators = stops_at_rows ? valid & Set::find(bytes, separator) : 0;
     for (; stops != 0; stops &= stops - 1) {
       const std::size_t at = base + std::countr_zero(stops);
       const std::uint64_t before = (stops - 1) & ~stops;
@@ -108,8 +107,12 @@ std::string_view take_cell(std::string_view& row, Dialect dialect, std::string& 
 
 }  // namespace
 
-std::size_t CsvScan::to_row_end(std::string_view text) { return with_vectors([&]<class Set>(Set /*set*/) { return scan<Set, true>(*this, text); }); }
-std::size_t CsvScan::to_end(std::string_view text) { return with_vectors([&]<class Set>(Set /*set*/) { return scan<Set, false>(*this, text); }); }
+std::size_t CsvScan::to_row_end(std::string_view text) {
+  return with_vectors([&]<class Set>(Set /*set*/) { return scan<Set, true>(*this, text); });
+}
+std::size_t CsvScan::to_end(std::string_view text) {
+  return with_vectors([&]<class Set>(Set /*set*/) { return scan<Set, false>(*this, text); });
+}
 
 std::size_t split_row(std::string_view row, Dialect dialect, std::span<std::string_view> cells,
                       std::string& text) {

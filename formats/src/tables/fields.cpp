@@ -76,7 +76,7 @@ bool Fields::split_and_pick(std::string_view text, const Table* table, Cells& ce
     throw Error("these Fields were not made from the job's own TableOptions.");
 
   if (table != nullptr && table->is_json) {
-    read_json(text, table->paths, cells.picked_);
+    read_json(text, table->paths, cells.picked_, cells.text_);
   } else {
     cells.all_.resize(table != nullptr ? table->width : width_);
     std::size_t count = cells.all_.size();
@@ -105,9 +105,10 @@ bool Fields::split_and_pick(std::string_view text, const Table* table, Cells& ce
 std::string Record::field(std::string_view name) const {
   const FieldName wanted(name);
   std::vector<std::string_view> cells(1);
+  std::string unquoted;
   if (table != nullptr && table->is_json) {
     const std::string path = wanted.spelling_in(table->names, table->folded_names);
-    read_json(text, {&path, 1}, cells);
+    read_json(text, {&path, 1}, cells, unquoted);
     return std::string(cells[0]);
   }
   const bool has_names = table != nullptr && !table->names.empty();
@@ -117,7 +118,6 @@ std::string Record::field(std::string_view name) const {
     throw UsageError(fmt::format("there is no field {}. The fields are: {}", printable(name),
                                  list_of(table->names)));
   }
-  std::string unquoted;
   cells.resize(*column + 1);
   table != nullptr ? split_row(text, table->dialect, cells, unquoted)
                    : split_text(whole(), "", cells);

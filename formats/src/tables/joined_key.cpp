@@ -6,7 +6,13 @@ namespace splitmr {
 
 std::string_view join_key(const Cells& cells, std::size_t count, std::string& buffer) {
   std::size_t size = copy_slack;
-  for (std::size_t i = 0; i < count; ++i) size += 2 * cells[i].size() + 1;
+  for (std::size_t i = 0; i < count; ++i) {
+    const std::string_view cell = cells[i];
+    const bool is_long = cell.size() > 1024;  // so that doubling it would waste memory
+    size +=
+        cell.size() + 1 +
+        (is_long ? std::ranges::count_if(cell, [](char c) { return (c | 1) == 1; }) : cell.size());
+  }
   if (buffer.size() < size) buffer.resize(size);
   char* out = buffer.data();
   for (std::size_t i = 0; i < count; ++i) {

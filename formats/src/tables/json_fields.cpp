@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <utility>
 
 namespace splitmr {
 namespace {
@@ -15,6 +16,8 @@ namespace {
 namespace json = simdjson::ondemand;
 
 constexpr int deepest = 500;
+// The parser takes several times the size of a line, so a thread keeps none that a longer one grew.
+constexpr std::size_t long_line = 128 << 10;
 
 // The whitespace after a token is not part of it.
 std::string_view trimmed(std::string_view token) {
@@ -23,7 +26,7 @@ std::string_view trimmed(std::string_view token) {
 }
 
 // Any length and any size are valid, which is more than the library takes.
-bool is_number(std::string_view text) {
+bool is_any_number(std::string_view text) {
   const auto take = [&](char a, char b) {
     const bool is_there = text.starts_with(a) || text.starts_with(b);
     text.remove_prefix(is_there ? 1 : 0);
@@ -40,6 +43,18 @@ bool is_number(std::string_view text) {
   if (!take('e', 'E')) return text.empty();
   take('+', '-');
   return take_digits() && text.empty();
+}
+
+// Most numbers are digits with at most one point. That is seen with no branch on their length.
+[[gnu::always_inline]] inline bool is_number(std::string_view text) {
+  const char* const bytes = text.data();  // The parser's copy of the line has padding.
+  const unsigned valid = (1U << std::min<std::size_t>(text.size(), 17)) - 1;
+  const unsigned points = bits(load16(bytes) == '.') & valid;
+  const unsigned digits = bits((load16(bytes) >= '0') & (load16(bytes) <= '9')) & valid;
+  const bool is_simple = (digits | points) == valid && (points & (points - 1)) == 0 &&
+                         (digits & 1) != 0 && points <= valid / 2 &&
+                         (bytes[0] != '0' || (digits & 2) == 0);
+  return is_simple || is_any_number(text);
 }
 
 // Python's json module writes the last three.
@@ -140,14 +155,15 @@ class Walk {
   }
 
   // Visits the value of `key`. The matches of the value that holds it start at `first`.
-  void descend(std::string_view key, json::value value, int depth, std::size_t first) {
+  [[gnu::always_inline]] void descend(std::string_view key, json::value value, int depth,
+                                      std::size_t first) {
     const std::size_t last = matches_.size();
     for (std::size_t i = first; i < last; ++i) {
       const Match match = matches_[i];
       const std::string_view path = paths_[match.path];
       const std::size_t end = match.length + key.size();
       if (end > path.size() || (end < path.size() && path[end] != '.') ||
-          !path.substr(match.length).starts_with(key))
+          !std::equal(key.begin(), key.end(), path.begin() + match.length, std::equal_to<>()))
         continue;
       // Of two keys with one name, the last wins, with all that lies under it.
       const std::uint64_t route = match.route | std::uint64_t{1} << end % 64;
@@ -199,8 +215,13 @@ class Walk {
       }
     } else {
       std::size_t number = 0;
-      for (json::value item : value.get_array())
-        descend(std::to_string(++number), item, depth, first);
+      for (json::value item : value.get_array()) {
+        if (first < matches_.size()) {
+          descend(std::to_string(++number), item, depth, first);
+        } else {
+          visit(item, depth + 1, first);
+        }
+      }
     }
     return as_written(trimmed({token.data(), document_.current_location().value()}));
   }
@@ -245,12 +266,19 @@ Walk& own_walk() {
 }  // namespace
 
 void read_json(std::string_view line, std::span<const std::string> paths,
-               std::span<std::string_view> cells) {
-  own_walk().read(line, paths, cells);
+               std::span<std::string_view> cells, std::string& text) {
+  if (line.size() < long_line) return own_walk().read(line, paths, cells);
+  Walk walk;
+  walk.read(line, paths, cells);
+  text.clear();
+  for (const std::string_view cell : cells) text += cell;
+  for (const char* next = text.data(); std::string_view & cell : cells) {
+    if (cell.data() != nullptr) cell = {std::exchange(next, next + cell.size()), cell.size()};
+  }
 }
 
 void list_json_paths(std::string_view line, const std::function<void(const std::string&)>& found) {
-  own_walk().list(line, found);
+  line.size() < long_line ? own_walk().list(line, found) : Walk().list(line, found);
 }
 
 }  // namespace splitmr

@@ -10,10 +10,10 @@ namespace splitmr {
 
 // Checks all of `line`, and sets each cell to its path's value, or to a null view if there is none.
 // A path is like "user.city", or "tags.1" for the first item of an array; a key may itself hold
-// dots. The cells last while the line does, and until this thread's next call. Throws a BadRecord
-// if the line is not one JSON value.
+// dots. The cells last while the line and `text` do, and until this thread's next call. Throws a
+// BadRecord if the line is not one JSON value.
 void read_json(std::string_view line, std::span<const std::string> paths,
-               std::span<std::string_view> cells);
+               std::span<std::string_view> cells, std::string& text);
 
 // Calls `found` with each path that `line` has, up to its first fault.
 void list_json_paths(std::string_view line, const std::function<void(const std::string&)>& found);

@@ -44,7 +44,8 @@ class JsonReader final : public RecordReader {
 
  private:
   bool is_valid(const Record& record) try {
-    read_json(record.text, {}, {});
+    std::string unused;
+    read_json(record.text, {}, {}, unused);
     return true;
   } catch (const BadRecord& error) {
     if (options_.bad_rows != BadRows::skip) refuse_record(file_, record.offset, error.what());
@@ -98,14 +99,13 @@ class JsonReader final : public RecordReader {
     };
     const auto is_seen = [&](const FieldName& field) { return seen.contains(field.name); };
 
-    const std::size_t most = std::min(longest_head, context_.max_record);
-    for (std::size_t start = 0, size = 1 << 10; start < most;) {
-      const std::string_view text = lines_->peek(size).substr(0, most);
+    for (std::size_t start = 0, size = 1 << 10; start < longest_head;) {
+      const std::string_view text = lines_->peek(size);
       const std::size_t end = std::min(find_line_end(text, start), text.size());
       const bool has_file_ended = text.size() < size;
       if (end == text.size() && !has_file_ended) {
-        if (size == most) break;
-        size = std::min(2 * size, most);
+        if (size == longest_head) break;
+        size = std::min(2 * size, longest_head);
         continue;
       }
       list_json_paths(text.substr(start, end - start), add);

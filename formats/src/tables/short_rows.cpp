@@ -34,7 +34,8 @@ std::uint16_t* list_ends(std::string_view text, Dialect dialect, std::uint16_t* 
     const char* const bytes = &text[base];
     const std::uint64_t crs = Set::find(bytes, '\r');
     const std::uint64_t lfs = Set::find(bytes, '\n');
-    std::uint64_t ends = Set::find(bytes, dialect.separator) | crs | (lfs & ~following(crs, last_crs));
+    std::uint64_t ends =
+        Set::find(bytes, dialect.separator) | crs | (lfs & ~following(crs, last_crs));
     last_crs = crs;
     if (dialect.quotes != Quotes::none) {
       const std::uint64_t quotes = Set::find(bytes, '"');

@@ -124,21 +124,25 @@ struct Avx512Vectors {
     const __m512i positions = _mm512_maskz_compress_epi8(mask, _mm512_loadu_si512(numbers.data()));
     const int count = std::popcount(mask);
     store_widened(_mm512_maskz_extracti64x4_epi64(0xFF, positions, 0), base, out);
-    if (count > 32) store_widened(_mm512_maskz_extracti64x4_epi64(0xFF, positions, 1), base, out + 32);
+    if (count > 32)
+      store_widened(_mm512_maskz_extracti64x4_epi64(0xFF, positions, 1), base, out + 32);
     return out + count;
   }
 
  private:
-  [[SPLITMR_AVX512]] static void store_widened(const __m256i& bytes, std::uint32_t base, std::uint16_t* out) {
+  [[SPLITMR_AVX512]] static void store_widened(const __m256i& bytes, std::uint32_t base,
+                                               std::uint16_t* out) {
     const __m512i bases = _mm512_set1_epi16(static_cast<std::int16_t>(base));
     _mm512_storeu_si512(out, _mm512_add_epi16(bases, _mm512_cvtepu8_epi16(bytes)));
   }
-  [[SPLITMR_AVX512]] static void store_widened(const __m256i& bytes, std::uint32_t base, std::uint32_t* out) {
+  [[SPLITMR_AVX512]] static void store_widened(const __m256i& bytes, std::uint32_t base,
+                                               std::uint32_t* out) {
     const __m512i bases = _mm512_set1_epi32(static_cast<int>(base));
     const __m128i low = _mm256_castsi256_si128(bytes);
     const __m128i high = _mm256_extracti128_si256(bytes, 1);
     _mm512_storeu_si512(out, _mm512_add_epi32(bases, _mm512_maskz_cvtepu8_epi32(0xFFFF, low)));
-    _mm512_storeu_si512(out + 16, _mm512_add_epi32(bases, _mm512_maskz_cvtepu8_epi32(0xFFFF, high)));
+    _mm512_storeu_si512(out + 16,
+                        _mm512_add_epi32(bases, _mm512_maskz_cvtepu8_epi32(0xFFFF, high)));
   }
 };
 

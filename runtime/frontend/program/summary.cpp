@@ -118,7 +118,7 @@ void print_data_notices(const Command& command, const std::vector<JobResult>& st
       {"INPUT.LINES_ABOVE_HEADER", "skipped", "line", "above the header"},
       {"INPUT.HEADER_COPIES", "skipped", "row", "that repeated the header"},
       {"INPUT.BAD_ROWS", "skipped", "bad row", "under --bad-rows skip"},
-      {"INPUT.PADDED_ROWS", "padded", "short row", "with empty cells"},
+      {"INPUT.PADDED_ROWS", "read", "short row", "as if padded with empty cells"},
       {"COUNT.RECORDS_WITH_NO_MATCH", "skipped", "record", "that --pattern did not match"}};
   constexpr std::string_view lacking = "LACKING.";
   for (const auto& [name, count] : steps.front().counters.all()) {

@@ -72,8 +72,8 @@ class Emitter final : public TaskHandle, private TotalSink {
   void finish_task() {
     task().counters[Counter::map_output_records] += std::exchange(records_, 0);
     task().counters[Counter::map_output_bytes] += std::exchange(bytes_, 0);
-    detail::release_if_large(key_bytes_);
-    detail::release_if_large(value_bytes_);
+    release_if_large(key_bytes_);
+    release_if_large(value_bytes_);
   }
 
   void flush() {

@@ -41,9 +41,7 @@ class Output : public TaskHandle {
     const auto first_integer =
         number != fields.end() ? to_number<std::int64_t>(number->text) : std::nullopt;
     if (first_integer && !would_keep(*first_integer)) return;
-    line_.clear();
-    format_->append_row(line_, fields);
-    take_line(line_, first_integer);
+    format_row(fields, first_integer);
   }
 
   // False if JobSpec::top is sure to drop a line whose first integer is `count`. A job may then
@@ -116,9 +114,14 @@ class Output : public TaskHandle {
         row_.push_back({std::string_view(texts_).substr(start), !std::is_same_v<T, char>});
       }
     });
+    format_row(row_, first_integer);
+  }
+
+  void format_row(std::span<const Field> fields, std::optional<std::int64_t> first_integer) {
     line_.clear();
-    format_->append_row(line_, row_);
+    format_->append_row(line_, fields);
     take_line(line_, first_integer);
+    release_if_large(line_);
   }
 
   std::shared_ptr<const OutputFormat> format_;

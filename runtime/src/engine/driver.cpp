@@ -1,7 +1,7 @@
 // The job driver:
 //
-//   filter -> list -> split -> read -> map -> [fold or combine] -> sort -> sorted runs
-//                           commit <- write <- reduce <- group <- merge <---+
+//   filter -> list -> split -> read -> map -> [fold or combine] -> shuffle
+//                          commit <- write <- reduce <- group <- sort <---+
 #include "engine/driver.h"
 
 #include "engine/phases.h"

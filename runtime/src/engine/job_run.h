@@ -51,8 +51,8 @@ class JobRun final : public Observer {
   }
   // Whether threads may share a task.
   bool shares_tasks() const { return !plan.is_classic && !control_.replayed; }
-  // Whether each partition may be cut into small ranges, and each of those sorted alone. Even
-  // parts by range are cut from sorted runs, and so is an attempt taken back.
+  // Whether each partition may be cut into small ranges, and each of those sorted alone. Two
+  // things need sorted runs instead: retrying a task, and cutting several equal parts by range.
   bool can_sort_by_ranges() const {
     return shares_tasks() && plan.traits.can_slice_reduce && !plan.traits.can_retry &&
            plan.reduces <= (plan.traits.partitions_by_range ? 1 : 1024);

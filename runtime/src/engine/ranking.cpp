@@ -20,7 +20,7 @@ void RankedOutput::take_line(std::string_view line, std::optional<std::int64_t> 
   key_.clear();
   detail::encode_field(key_, Descending(*first_integer));
   runs_.collect(0, key_.append(task().group), line);
-  detail::release_if_large(key_);
+  release_if_large(key_);
 }
 
 // A line cannot be among the top N if this thread alone has seen N that are better.

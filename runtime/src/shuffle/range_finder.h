@@ -37,8 +37,8 @@ class RangeFinder {
 
  private:
   struct Node {
-    std::string_view shared;  // by all its cuts
-    std::size_t known = 0;    // how much of that a key has matched on its way here
+    std::string_view shared;                // by all its cuts
+    std::size_t known = 0;                  // how much of that a key has matched on its way here
     std::vector<std::uint64_t> prefixes;    // distinct, then all ones up to a power of two
     std::vector<std::uint32_t> first_cuts;  // of each prefix, and then the end of the last
     std::vector<std::uint32_t> children;    // for each prefix that is not a whole key

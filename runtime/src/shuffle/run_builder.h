@@ -20,7 +20,7 @@ class RunBuilder final : public MapSink {
   RunBuilder(Shuffle& shuffle, unsigned worker)
       : shuffle_(shuffle),
         worker_(worker),
-        buffer_(shuffle.sizes().sort_buffer, shuffle.partition_bytes(), shuffle.stretch_bytes()) {}
+        buffer_(shuffle.sizes().sort_buffer, shuffle.partition_bytes(), shuffle.span_bytes()) {}
 
   void collect(std::uint32_t partition, std::string_view key, std::string_view value) override;
   void collect_pack(std::uint32_t partition, std::string_view key, std::string_view pack,

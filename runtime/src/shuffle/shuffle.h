@@ -83,7 +83,7 @@ class Shuffle {
   // Whether every record is in unsorted(), and none in runs().
   bool is_unsorted() const { return is_unsorted_; }
   const std::vector<SortBuffer>& unsorted() const { return unsorted_; }
-  std::size_t stretch_bytes() const { return stretch_bytes_; }
+  std::size_t span_bytes() const { return span_bytes_; }
   const std::vector<Run>& runs() const { return runs_; }
   std::uint64_t bytes() const { return bytes_; }
   std::size_t partition_bytes() const { return partition_bytes_; }
@@ -99,7 +99,7 @@ class Shuffle {
 
   ShuffleSizes sizes_;
   std::size_t partition_bytes_;
-  std::size_t stretch_bytes_ = sizes_.index_stride;  // as it was at first
+  std::size_t span_bytes_ = sizes_.index_stride;  // as it was at first
   std::string folder_;
   Threads& threads_;
   Listener listener_;

@@ -11,7 +11,7 @@ void SortBuffer::grow(std::size_t needed) {
 }
 
 SortBuffer SortBuffer::take_records() {
-  SortBuffer empty(capacity_, partition_bytes_, stretch_bytes_);
+  SortBuffer empty(capacity_, partition_bytes_, span_bytes_);
   empty.set_order(order_);
   return std::exchange(*this, std::move(empty));
 }
@@ -23,8 +23,8 @@ void SortBuffer::set_order(std::uint64_t order) {
   order_ = order;
 }
 
-std::vector<Stretch> SortBuffer::stretches() const {
-  std::vector<Stretch> all;
+std::vector<RecordSpan> SortBuffer::spans() const {
+  std::vector<RecordSpan> all;
   for (std::size_t i = 0; i < marks_.size() && marks_[i].offset < bytes_; ++i) {
     const Mark& start = marks_[i];
     const Mark end = i + 1 < marks_.size() ? marks_[i + 1] : Mark{0, bytes_, records_};
@@ -37,12 +37,12 @@ std::vector<Stretch> SortBuffer::stretches() const {
 
 // The radix sort is stable, so the entries are made in the order that equal keys are to keep.
 std::span<const SortEntry> SortBuffer::sort() {
-  std::vector<Stretch> in_order = stretches();
-  std::ranges::stable_sort(in_order, {}, &Stretch::order);
+  std::vector<RecordSpan> in_order = spans();
+  std::ranges::stable_sort(in_order, {}, &RecordSpan::order);
   SortEntry* const entries = memory_.as<SortEntry>() + bytes_ / sizeof(SortEntry) + 1;
   SortEntry* entry = entries;
-  for (const Stretch& stretch : in_order) {
-    for (const char* next = stretch.bytes.data(); next != std::to_address(stretch.bytes.end());) {
+  for (const RecordSpan& span : in_order) {
+    for (const char* next = span.bytes.data(); next != std::to_address(span.bytes.end());) {
       const StoredRecord stored = read_stored(next);
       *entry++ = {key_prefix(stored.key.data(), stored.key.size()), next};
       next = stored.bytes.end();

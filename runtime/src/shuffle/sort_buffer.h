@@ -15,7 +15,7 @@
 namespace splitmr {
 
 // Neighbouring records that have one order.
-struct Stretch {
+struct RecordSpan {
   std::uint64_t order;
   std::span<char> bytes;
   std::size_t records;
@@ -23,10 +23,9 @@ struct Stretch {
 
 class SortBuffer {
  public:
-  // A stretch ends once it has `stretch_bytes`.
-  SortBuffer(std::size_t capacity, std::size_t partition_bytes,
-             std::size_t stretch_bytes = SIZE_MAX)
-      : capacity_(capacity), partition_bytes_(partition_bytes), stretch_bytes_(stretch_bytes) {}
+  // A span ends once it has `span_bytes`.
+  SortBuffer(std::size_t capacity, std::size_t partition_bytes, std::size_t span_bytes = SIZE_MAX)
+      : capacity_(capacity), partition_bytes_(partition_bytes), span_bytes_(span_bytes) {}
 
   // Moves the records to a buffer of their own.
   SortBuffer take_records();
@@ -45,7 +44,7 @@ class SortBuffer {
     assert(has_room(key, value) || records_ == 0);
     if (room_needed(key, value) > memory_.size()) [[unlikely]]
       grow(room_needed(key, value));
-    if (bytes_ - marks_.back().offset >= stretch_bytes_) [[unlikely]]
+    if (bytes_ - marks_.back().offset >= span_bytes_) [[unlikely]]
       marks_.push_back({order_, bytes_, records_});
     char* out = write_number(memory_.data() + bytes_, partition_bytes_ + key.size());
     out = write_partition(out, partition, partition_bytes_);
@@ -60,7 +59,7 @@ class SortBuffer {
   std::span<const SortEntry> sort();
 
   // In the order in which they were added.
-  std::vector<Stretch> stretches() const;
+  std::vector<RecordSpan> spans() const;
 
   void clear();
 
@@ -70,7 +69,7 @@ class SortBuffer {
   std::size_t partition_bytes() const { return partition_bytes_; }
 
  private:
-  // The start of a stretch.
+  // The start of a span.
   struct Mark {
     std::uint64_t order = 0;
     std::size_t offset = 0;
@@ -87,7 +86,7 @@ class SortBuffer {
 
   std::size_t capacity_;
   std::size_t partition_bytes_;
-  std::size_t stretch_bytes_;
+  std::size_t span_bytes_;
   Pages memory_;
   std::size_t bytes_ = 0;
   std::size_t records_ = 0;

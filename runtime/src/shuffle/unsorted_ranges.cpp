@@ -9,8 +9,8 @@ constexpr std::uint64_t samples_per_range = 4;
 constexpr std::uint64_t slice_bytes = 2 << 10;
 
 // What its records take in the cache while they are sorted.
-std::uint64_t weight_of(const Stretch& stretch) {
-  return stretch.bytes.size() + 2 * sizeof(SortEntry) * stretch.records;
+std::uint64_t weight_of(const RecordSpan& span) {
+  return span.bytes.size() + 2 * sizeof(SortEntry) * span.records;
 }
 
 // Threads took the input's slices in turns, so batches do not come in input order. The radix sort
@@ -41,21 +41,21 @@ struct UnsortedRanges::Scratch {
 };
 
 UnsortedRanges::UnsortedRanges(const Shuffle& shuffle, const RangeOptions& options) {
-  std::vector<Stretch> stretches;
+  std::vector<RecordSpan> spans;
   for (const SortBuffer& buffer : shuffle.unsorted())
-    std::ranges::copy(buffer.stretches(), std::back_inserter(stretches));
-  const RangeFinder finder(choose_cuts(stretches, shuffle, options));
+    std::ranges::copy(buffer.spans(), std::back_inserter(spans));
+  const RangeFinder finder(choose_cuts(spans, shuffle, options));
 
   const std::size_t batch_bytes = std::min<std::size_t>(
       std::max(size() * slice_bytes, 2 * cache_bytes), shuffle.sizes().sort_buffer / 4);
-  for (const Stretch& stretch : stretches) {
-    has_orders_ |= stretch.order != 0;
-    if (batches_.empty() || batches_.back().bytes.end() != stretch.bytes.begin() ||
-        batches_.back().bytes.size() + stretch.bytes.size() > batch_bytes)
-      batches_.push_back({stretch.bytes.first(0)});
+  for (const RecordSpan& span : spans) {
+    has_orders_ |= span.order != 0;
+    if (batches_.empty() || batches_.back().bytes.end() != span.bytes.begin() ||
+        batches_.back().bytes.size() + span.bytes.size() > batch_bytes)
+      batches_.push_back({span.bytes.first(0)});
     Batch& batch = batches_.back();
-    batch.bytes = {batch.bytes.begin(), stretch.bytes.end()};
-    batch.records += stretch.records;
+    batch.bytes = {batch.bytes.begin(), span.bytes.end()};
+    batch.records += span.records;
   }
   std::vector<Scratch> scratch(shuffle.threads().count());
   shuffle.threads().for_each(batches_.size(), [&](std::uint64_t index, unsigned worker) {
@@ -99,23 +99,23 @@ void UnsortedRanges::rearrange(Batch& batch, const RangeFinder& finder, Scratch&
   std::memcpy(batch.bytes.data(), scratch.bytes.data(), batch.bytes.size());
 }
 
-// The first record of a stretch is as good a sample as any.
-std::vector<std::string> UnsortedRanges::choose_cuts(std::span<const Stretch> stretches,
+// The first record of a span is as good a sample as any.
+std::vector<std::string> UnsortedRanges::choose_cuts(std::span<const RecordSpan> spans,
                                                      const Shuffle& shuffle,
                                                      const RangeOptions& options) {
   std::uint64_t total = 0;
-  for (const Stretch& stretch : stretches) total += weight_of(stretch);
+  for (const RecordSpan& span : spans) total += weight_of(span);
   const std::uint64_t for_threads =
       std::max<std::uint64_t>(total / shuffle.threads().count() / 16, 64 << 10);
   const std::uint64_t range_weight =
       std::max(std::min({cache_bytes, options.range_bytes, for_threads}), total / most_ranges);
 
   std::vector<std::string_view> samples;
-  for (std::uint64_t weight = 0; const Stretch& stretch : stretches) {
-    weight += weight_of(stretch);
+  for (std::uint64_t weight = 0; const RecordSpan& span : spans) {
+    weight += weight_of(span);
     if (weight * samples_per_range < range_weight) continue;
     weight = std::min(weight - range_weight / samples_per_range, range_weight);
-    samples.push_back(read_stored(stretch.bytes.data()).key.substr(0, IndexEntry::longest_key));
+    samples.push_back(read_stored(span.bytes.data()).key.substr(0, IndexEntry::longest_key));
   }
   std::ranges::sort(samples);
 

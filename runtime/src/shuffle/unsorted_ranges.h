@@ -54,7 +54,7 @@ class UnsortedRanges {
   };
   struct Scratch;
 
-  std::vector<std::string> choose_cuts(std::span<const Stretch> stretches, const Shuffle& shuffle,
+  std::vector<std::string> choose_cuts(std::span<const RecordSpan> spans, const Shuffle& shuffle,
                                        const RangeOptions& options);
   void rearrange(Batch& batch, const RangeFinder& finder, Scratch& scratch) const;
 

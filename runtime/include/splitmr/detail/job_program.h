@@ -16,7 +16,8 @@ class JobMapper final : public Mapper {
       : prototype_(job), job_(job), out_(*job_, context, Stage::map_output) {}
 
   void map(MapInput& input) override {
-    Job& job = job_.emplace(prototype_);
+    if (std::exchange(is_used_, true)) job_.emplace(prototype_);
+    Job& job = *job_;
     if constexpr (SetsUp<Job>) job.setup(out_.task());
     out_.start_task();
     if constexpr (MapsMany<Job>) {
@@ -29,6 +30,11 @@ class JobMapper final : public Mapper {
     }
     if constexpr (CleansUpMap<Job>) job.cleanup(out_);
     out_.finish_task();
+    // A job with no state may still have buffers, which a large record may have stretched.
+    if constexpr (MapsWithoutState<Job>) {
+      job_.emplace(prototype_);
+      is_used_ = false;
+    }
   }
 
   void flush() override { out_.flush(); }
@@ -56,6 +62,7 @@ class JobMapper final : public Mapper {
 
   const Job& prototype_;
   std::optional<Job> job_;  // Each task has its own copy. The latest partitions what is flushed.
+  bool is_used_ = false;
   Emitter<Job> out_;
 };
 
@@ -67,10 +74,8 @@ class JobProgram final : public Program {
   explicit JobProgram(Job job) : job_(std::move(job)) {}
 
   Traits traits() const override {
-    constexpr bool is_map_const =
-        Maps<Job, const Job> && (!HasMapBlock<Job> || MapsBlocks<Job, const Job>);
     constexpr bool is_reduce_const = !HasReduce<Job> || Reduces<Job, const Job>;
-    return {.can_slice_map = is_map_const && !SetsUp<Job> && !CleansUpMap<Job>,
+    return {.can_slice_map = MapsWithoutState<Job>,
             .can_slice_reduce = is_reduce_const && !SetsUp<Job> && !CleansUpReduce<Job>,
             .maps_blocks = HasMapBlock<Job>,
             .folds = HasFold<Job>,

@@ -87,6 +87,9 @@ concept GroupsByFields = is_tuple<typename Job::Key> && Job::group_by >= 1 &&
 template <class Job> concept SetsUp = requires(Job job, Task& task) { job.setup(task); };
 template <class Job> concept CleansUpMap = requires(Job job, Emitter<Job>& out) { job.cleanup(out); };
 template <class Job> concept CleansUpReduce = requires(Job job, Output& out) { job.cleanup(out); };
+template <class Job>
+concept MapsWithoutState = Maps<Job, const Job> && (!HasMapBlock<Job> || MapsBlocks<Job, const Job>) &&
+                           !SetsUp<Job> && !CleansUpMap<Job>;
 // clang-format on
 
 template <class Job>

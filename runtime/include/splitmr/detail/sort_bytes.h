@@ -116,11 +116,6 @@ std::string_view encode(const T& value, [[maybe_unused]] std::string& scratch,
   }
 }
 
-// For a buffer that outlives a task: a large record's memory must go back with the task.
-inline void release_if_large(std::string& buffer) {
-  if (buffer.capacity() > 256 << 10) std::string().swap(buffer);
-}
-
 // Takes fields off the front of some bytes. A key that is cut short does no harm.
 class Decoder {
  public:
