@@ -60,8 +60,7 @@ class MRJob:
         self._mr_args = sys.argv[1:] if args is None else list(args)
         self._mr_file_args: list[str] = []
         self._mr_shipped: dict[str, str] = {}  # each file argument's name in a task, by its path
-        self.arg_parser = Parser(os.path.basename(sys.argv[0]))
-        self.arg_parser.add_runner_arguments()
+        self.arg_parser = Parser.take()
         self.configure_args()
         self.load_args(self._mr_args)
 

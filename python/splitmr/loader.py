@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import sys
+from types import CodeType
 
 from .job import Found, MRJob
 from .refusal import Refusal
@@ -16,7 +17,15 @@ class JobFile:
         self.folder = os.path.dirname(os.path.realpath(path))
         with open(path, "rb") as file:
             self.source = file.read()
+        self.code: CodeType | None = None
+        try:
+            self.code = self.compile()
+        except Exception:
+            pass  # load() raises it again, in a task, which can report it.
         sys.path.insert(0, self.folder)
+
+    def compile(self) -> CodeType:
+        return compile(self.source, self.path, "exec", dont_inherit=True)
 
     def own_modules(self) -> list[str]:
         """The files and packages beside the job that it has imported, which a cluster needs too."""
@@ -31,7 +40,7 @@ class JobFile:
         module = sys.modules[name] = type(sys)(name)
         module.__file__ = self.path
         try:
-            exec(compile(self.source, self.path, "exec", dont_inherit=True), vars(module))
+            exec(self.code or self.compile(), vars(module))
         except Found as found:
             if found.job and not self.class_name:
                 return found.job

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import argparse
+import os
+import sys
 
 from .refusal import Refusal
 
@@ -12,13 +14,24 @@ if TYPE_CHECKING:
 
 
 class Parser(argparse.ArgumentParser):
-    def __init__(self, name: str) -> None:
+    _prepared: Parser | None = None
+
+    @classmethod
+    def prepare(cls) -> None:
+        """Builds the parser that the next take() returns. A worker does so before it forks."""
+        cls._prepared = cls()
+
+    @classmethod
+    def take(cls) -> Parser:
+        parser, cls._prepared = cls._prepared or cls(), None
+        return parser
+
+    def __init__(self) -> None:
+        name = os.path.basename(sys.argv[0])
         # A fixed width spares asking the terminal. A job's own option wins over one of these.
         super().__init__(prog=name, add_help=False, conflict_handler="resolve",
                          formatter_class=lambda prog: argparse.HelpFormatter(prog, width=100))
         self.add_argument("-h", "--help", action=_Help, nargs=0, help="print this page")
-
-    def add_runner_arguments(self) -> None:
         self.add_argument("args", nargs="*", metavar="INPUT", help=argparse.SUPPRESS)
         hidden = self.add_argument_group(description="Under python3, a job also takes INPUT..., "
                                          "-o FOLDER, -D KEY=VALUE, --files LIST and --num-cores N.")

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import json
 import marshal
-import sys
+import os
+import struct
 from itertools import chain, islice, repeat
 from operator import length_hint, mul
 
@@ -20,16 +21,34 @@ if TYPE_CHECKING:
 
     Frame = tuple[bytes, int, bytes]
 
+HEAD = struct.Struct("=cQQ")  # of a frame: its kind, its number and its length
 PAIRS_IN_A_BATCH = 512
 # These cannot change after they are yielded, and splitmr can write them as JSON itself.
 PLAIN = frozenset([str, int, float, bool, type(None)])
 
 
+def read_exactly(descriptor: int, size: int) -> bytes:
+    """Returns less only at the end of the input."""
+    data = b""
+    while len(data) < size and (more := os.read(descriptor, size - len(data))):
+        data += more
+    return data
+
+
+def read_start(descriptor: int) -> tuple[int, list[bytes]] | None:
+    """The next task's timeout and words. It reads no further, since the task reads the rest."""
+    head = read_exactly(descriptor, HEAD.size)
+    if len(head) < HEAD.size:
+        return None
+    _, timeout, size = HEAD.unpack(head)
+    return timeout, read_exactly(descriptor, size).split(b"\0")[:-1]
+
+
 def read_frames(file: BinaryIO) -> Iterator[Frame]:
     """Those of one task."""
-    while len(head := file.read(17)) == 17 and not head.startswith(b"E"):
-        number = int.from_bytes(head[1:9], sys.byteorder)
-        yield head[:1], number, file.read(int.from_bytes(head[9:], sys.byteorder))
+    while len(head := file.read(HEAD.size)) == HEAD.size and not head.startswith(b"E"):
+        kind, number, size = HEAD.unpack(head)
+        yield kind, number, file.read(size)
 
 
 class Input:

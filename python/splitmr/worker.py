@@ -2,11 +2,16 @@
 
 It loads splitmr's own package, and then forks for each task. The job and all that it imports are
 loaded after the fork. So a task starts quickly, but shares nothing with another, as on a cluster.
+
+After a fork, each page that either process writes costs a fault, and Python writes to every object
+that it uses. So whatever runs none of the job's code is done before the fork ("python small files"
+in bench/).
 """
 
 from __future__ import annotations
 
 import _thread
+import collections.abc  # noqa: F401  Jobs import it for their annotations.
 import faulthandler
 import gc
 import os
@@ -18,10 +23,10 @@ import mrjob  # noqa: F401  Once it is imported, a job cannot get another.
 from .description import facts_of
 from .job import MRJob
 from .loader import JobFile
-from .options import HelpWanted
+from .options import HelpWanted, Parser
 from .refusal import Refusal
 from .scripts import scripts_of
-from .wire import BadPair, Input, read_frames, send, send_message, send_pairs
+from .wire import BadPair, Input, read_frames, read_start, send, send_message, send_pairs
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -40,12 +45,21 @@ def main(path: str, class_name: str, *args: str) -> NoReturn:
     faulthandler.enable(all_threads=False)  # Python 3.15 gives up at a thread that is starting.
     sys.argv = [path, *args]
     MRJob([])  # The first one loads parts of the standard library that every task needs.
+    Parser.prepare()
     file = JobFile(path, class_name)
+    environment = Environment()
+    descriptors = count_descriptors()
     # Batches hold many objects for a short while, and no cycles.
     gc.freeze()
     gc.set_threshold(50_000)
 
-    while child := os.fork():
+    while start := read_start(source.fileno()):
+        timeout, (role, step, folder, *variables) = start
+        environment.change_to(variables)
+        if not (child := os.fork()):
+            enter(os.fsdecode(folder))
+            Task(source, sink, role.decode(), int(step or 0), timeout).serve(file)
+            end_task(has_open_files=count_descriptors() != descriptors)
         status = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
         if status < 0:
             die_of(-status)
@@ -53,11 +67,16 @@ def main(path: str, class_name: str, *args: str) -> NoReturn:
             os._exit(status)
         os.write(2, END_OF_ERRORS)
         send_message(sink, b"ended")
-    descriptors = len(os.listdir("/proc/self/fd"))
-    Task(source, sink).serve(file)
+    os._exit(0)
+
+
+def count_descriptors() -> int:
+    return len(os.listdir("/proc/self/fd"))
+
+
+def end_task(has_open_files: bool) -> NoReturn:
     # The usual way out takes longer than a small task, and is needed only if something is pending.
-    has_open_files = len(os.listdir("/proc/self/fd")) != descriptors
-    if has_open_files or {"atexit", "threading"} & set(sys.modules):
+    if has_open_files or "atexit" in sys.modules or "threading" in sys.modules:
         sys.exit(TASK_ENDED)
     os._exit(TASK_ENDED)
 
@@ -71,9 +90,32 @@ def die_of(number: int) -> None:
     os.kill(os.getpid(), number)
 
 
+class Environment:
+    """This process's variables, with those of one task on top. Few change from task to task."""
+
+    def __init__(self) -> None:
+        self.original = dict(os.environb)
+        self.variables: set[bytes] = set()
+
+    def change_to(self, variables: list[bytes]) -> None:
+        old, self.variables = self.variables, set(variables)
+        for variable in old - self.variables:
+            name = variable.partition(b"=")[0]
+            if name in self.original:
+                os.environb[name] = self.original[name]
+            else:
+                os.environb.pop(name, None)
+        for variable in sorted(self.variables - old):
+            name, _, value = variable.partition(b"=")
+            if name:
+                os.environb[name] = value
+
+
 class Task:
-    def __init__(self, source: BinaryIO, sink: BinaryIO) -> None:
+    def __init__(self, source: BinaryIO, sink: BinaryIO, role: str, step: int,
+                 timeout_ms: int) -> None:
         self.source, self.sink = source, sink
+        self.role, self.step, self.timeout_ms = role, step, timeout_ms
         self.input: Input | None = None
         self.batch: list[object] = []
 
@@ -92,20 +134,17 @@ class Task:
 
     def run(self, file: JobFile) -> None:
         frames = read_frames(self.source)
-        _, timeout, start = next(frames)
-        role, step, folder, *variables, _ = map(os.fsdecode, start.split(b"\0"))
-        enter(folder, variables)
-        MRJob._mr_role = role
-        if role == "job":
+        MRJob._mr_role = self.role
+        if self.role == "job":
             next(frames, None)  # the end
             return self.describe(file)
 
         job = file.load()
-        job.options.step_num = int(step)
-        script = scripts_of(job, job.steps())[int(step), role]
+        job.options.step_num = self.step
+        script = scripts_of(job, job.steps())[self.step, self.role]
         self.input = Input(frames, script)
-        if timeout > 0:
-            _thread.start_new_thread(self.show_life, (min(timeout / 4000, 60),))
+        if self.timeout_ms > 0:
+            _thread.start_new_thread(self.show_life, (min(self.timeout_ms / 4000, 60),))
         send_pairs(script.run(self.input.batches()), script.writer, self.batch, self.sink)
         for (group, name), amount in MRJob._mr_counters.items():
             if "SPLITMR_RUNNER" in os.environ:  # It reads GROUP.NAME, and no group holds a comma.
@@ -133,11 +172,7 @@ class Task:
                 send_message(self.sink, b"alive")
 
 
-def enter(folder: str, variables: list[str]) -> None:
-    for variable in variables:
-        name, _, value = variable.partition("=")
-        if name and os.environ.get(name) != value:
-            os.environ[name] = value
+def enter(folder: str) -> None:
     if folder:
         os.chdir(folder)
         sys.path.insert(1, folder)

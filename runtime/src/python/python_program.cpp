@@ -189,9 +189,11 @@ class PythonProgram final : public streaming::StreamingProgram {
     std::vector<std::string> words = stages_.children.environment_for({role}, task);
     // As mrjob's own runners have it.
     if (task.split.chunks.size() == 1 && task.path() != "-") {
-      for (const char* name : {"map_input_file", "mapreduce_map_input_file"})
+      for (const char* name : {"map_input_file=", "mapreduce_map_input_file="}) {
+        std::erase_if(words, [&](const std::string& word) { return word.starts_with(name); });
         words.push_back(
-            fmt::format("{}={}{}", name, is_remote(task.path()) ? "" : "file://", task.path()));
+            fmt::format("{}{}{}", name, is_remote(task.path()) ? "" : "file://", task.path()));
+      }
     }
     words.insert(words.begin(), {role, std::to_string(index_), stages_.children.folder_for(task)});
     std::unique_ptr<Worker> worker = workers_->take();

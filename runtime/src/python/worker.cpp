@@ -43,6 +43,7 @@ void Worker::start(Task& task, const std::vector<std::string>& words, LineHandle
   executable_.role = words.front();
   take_line_ = std::move(take_line);
   has_ended_task_ = has_all_errors_ = false;
+  items_.emplace();
   std::string joined;
   for (const std::string& word : words) joined += word + '\0';
   send(Frame::start, joined, task.settings().number(keys::task_timeout));
@@ -65,6 +66,9 @@ void Worker::finish() {
   }
   log_->finish();
   stop_serving();
+  // These have grown to the largest record, and the turn to hold one ends with the task.
+  items_.reset();
+  unread_.shrink_to_fit();
 }
 
 // A failure waits for all that the task printed.
@@ -77,7 +81,7 @@ void Worker::check_it_lives() {
 void Worker::take_output(std::string_view bytes) {
   std::string_view rest = unread_.append(bytes);
   using Item = Unmarshaller::Item;
-  for (Item item; (item = items_.take(rest)).kind != Item::unfinished;) {
+  for (Item item; (item = items_->take(rest)).kind != Item::unfinished;) {
     if (item.kind == Item::message) {
       take_message(item.text);
     } else if (item.kind == Item::pair) {

@@ -41,7 +41,7 @@ class Worker final : public Connection {
 
   LineHandler take_line_;
   std::string unread_;
-  Unmarshaller items_;
+  std::optional<Unmarshaller> items_;
   std::string failure_;  // the message that tells of it
   bool has_ended_task_ = false;
   bool has_all_errors_ = false;
