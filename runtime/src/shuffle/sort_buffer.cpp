@@ -57,7 +57,8 @@ std::span<const SortEntry> SortBuffer::sort() {
 void SortBuffer::clear() {
   bytes_ = records_ = values_ = 0;
   marks_.assign(1, {order_});
-  if (memory_.size() > std::max<std::size_t>(capacity_, 1 << 20)) memory_.resize(capacity_);
+  // A buffer that grew for one large record gives back all that the record touched.
+  if (memory_.size() > std::max<std::size_t>(capacity_, 1 << 20)) memory_ = Pages(capacity_);
 }
 
 }  // namespace splitmr
