@@ -201,6 +201,18 @@ CONTESTS = [
         ],
     ),
     Contest(
+        "python small files",
+        "tree",
+        [in_python("a map for each file", "-r tree/fs"),
+         in_python("--input-format combine", "-r --input-format combine tree/fs")],
+    ),
+    Contest(
+        "python reduce",
+        "prose-60.txt",
+        [ours('python "$BENCH/median.py" prose-60.txt'),
+         ours('python "$BENCH/median.py" --classic prose-60.txt', "in one process")],
+    ),
+    Contest(
         "python two-lines.txt, 20 times",
         "two-lines.txt",
         [twenty_times(Entrant("python3 -c pass", "python3 -c pass")),

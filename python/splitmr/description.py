@@ -8,6 +8,7 @@ import sys
 from .job import MRJob
 from .refusal import Refusal
 from .scripts import is_json, scripts_of
+from .stateless import is_stateless
 from .step import ROLES
 from .util import cmd_line
 
@@ -64,6 +65,8 @@ def facts_of(job: MRJob) -> Facts:
             if script:
                 form = "json" if has_json and is_json(script.reader) else "lines"
                 yield role, form, step[role + "_pre_filter"] or ""
+                if role == "reducer" and is_stateless(script):
+                    yield "stateless reducer", "", ""
                 has_json = is_json(script.writer) and (has_json or role == "mapper")
             elif command:
                 yield role, "command", as_words(command)

@@ -25,7 +25,8 @@ class JobFile:
         sys.path.insert(0, self.folder)
 
     def compile(self) -> CodeType:
-        return compile(self.source, self.path, "exec", dont_inherit=True)
+        code: CodeType = compile(self.source, self.path, "exec", dont_inherit=True)
+        return code
 
     def own_modules(self) -> list[str]:
         """The files and packages beside the job that it has imported, which a cluster needs too."""

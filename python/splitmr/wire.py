@@ -1,4 +1,4 @@
-"""A task's input and output, in the forms of runtime/src/python/worker.h and marshal.h."""
+"""A task's input and output, in the forms of runtime/src/python/worker.h and its neighbours."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ from .scripts import groups_of, is_json, pairs_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Iterator
+    from collections.abc import Callable, Iterable, Iterator
     from typing import Any, BinaryIO
 
     from .scripts import Pair, Script
@@ -23,6 +23,9 @@ if TYPE_CHECKING:
 
 HEAD = struct.Struct("=cQQ")  # of a frame: its kind, its number and its length
 PAIRS_IN_A_BATCH = 512
+# The pairs that come of a larger frame are sent at once, so that a batch never holds many records
+# of megabytes.
+LARGE_FRAME = 4096
 # These cannot change after they are yielded, and splitmr can write them as JSON itself.
 PLAIN = frozenset([str, int, float, bool, type(None)])
 
@@ -125,11 +128,10 @@ class Input:
             self.key.clear()
 
     def groups(self, frame: Frame) -> Iterator[Iterable[Pair]]:
-        flat = json.loads(frame[2])
-        values = map(iter, map(mul, flat[1:-3:3], flat[2:-3:3]))
+        keys, values = parse_groups(frame[2])
         rest = self.rest_of_group(goes_on=frame[1])
-        last = chain(flat[-2] * flat[-1], chain.from_iterable(rest))
-        yield zip(self.start(frame, flat[::3]), chain(values, [last]))
+        last = chain(values.pop(), chain.from_iterable(rest))
+        yield zip(self.start(frame, keys), chain(map(iter, values), [last]))
         for _ in rest:  # which the script did not read
             pass
 
@@ -137,8 +139,15 @@ class Input:
         while goes_on:
             _, goes_on, text = next(self.frames)
             self.frames_read += 1
-            _, values, times = json.loads(text)
-            yield values * times
+            yield parse_groups(text)[1][0]
+
+
+def parse_groups(batch: bytes) -> tuple[list[Any], list[list[Any]]]:
+    """The keys, and each one's values. Keys may share a list, so a script must never get one."""
+    text, _, numbers = batch.partition(b"\n")
+    keys, flat = json.loads(text)
+    lists = list(map(mul, flat[::2], flat[1::2]))
+    return keys, [lists[number] for number in memoryview(numbers).cast("H")]
 
 
 class BadPair(Exception):
@@ -163,25 +172,48 @@ def joined(batch: list[Any]) -> list[Any]:
     return [(text,)] if text.count("\0") == len(batch) - 1 else batch
 
 
-def send_pairs(pairs: Iterator[Any], protocol: Any, batch: list[Any], file: BinaryIO) -> None:
-    """They gather in `batch`. Anything that the script might change later is written at once."""
+def send_pairs(run: Callable[[Iterator[Frame]], Iterator[Any]], source: Iterator[Frame],
+               protocol: Any, batch: list[Any], file: BinaryIO) -> None:
+    """Sends the pairs that `run` makes of the frames. They gather in `batch`.
+
+    Anything that the script might change later is written at once.
+    """
     plain = PLAIN if is_json(protocol) else frozenset()
     write = protocol.write
-    last_value = object()
+    last_value = nothing = object()
+
+    def send_batch() -> None:
+        if batch:
+            send(joined(batch), file)
+            batch.clear()
+
+    def frames() -> Iterator[Frame]:
+        nonlocal last_value
+        for frame in source:
+            if frame[0] == b"W":
+                send_batch()
+                send_message(file, b"flushed")
+                last_value = nothing  # splitmr forgets it here.
+            else:
+                yield frame
+                if len(frame[2]) > LARGE_FRAME:
+                    send_batch()
+
+    pairs = run(frames())
     while True:
-        batch.clear()
+        pair: Any = nothing
         for pair in islice(pairs, PAIRS_IN_A_BATCH):
             try:
                 key, value = pair
                 if value is last_value and type(key) is str:
                     batch.append(key)
                 elif type(key) in plain and type(value) in plain:
-                    batch += ..., value, key
+                    batch.extend((..., value, key))
                     last_value = value
                 else:
                     batch.append(b"".join([write(key, value)]))  # It must be bytes.
             except Exception as error:
                 raise BadPair(pair) from error
-        if not batch:
+        send_batch()
+        if pair is nothing:
             return
-        send(joined(batch), file)

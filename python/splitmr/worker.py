@@ -30,9 +30,13 @@ from .wire import BadPair, Input, read_frames, read_start, send, send_message, s
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Iterator
     from typing import BinaryIO, NoReturn
 
-TASK_ENDED = 117  # a status that tells this from a job's own os._exit()
+    from .wire import Frame
+
+# Statuses that tell a task's end from a job's own os._exit().
+TASK_ENDED, TASK_FAILED = 117, 118
 END_OF_ERRORS = b"\0splitmr: the task has ended\0"
 
 
@@ -58,15 +62,17 @@ def main(path: str, class_name: str, *args: str) -> NoReturn:
         environment.change_to(variables)
         if not (child := os.fork()):
             enter(os.fsdecode(folder))
-            Task(source, sink, role.decode(), int(step or 0), timeout).serve(file)
-            end_task(has_open_files=count_descriptors() != descriptors)
+            status = Task(source, sink, role.decode(), int(step or 0), timeout).serve(file)
+            end_task(status, has_open_files=count_descriptors() != descriptors)
         status = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
         if status < 0:
             die_of(-status)
-        if status != TASK_ENDED:
+        if status not in (TASK_ENDED, TASK_FAILED):
             os._exit(status)
         os.write(2, END_OF_ERRORS)
         send_message(sink, b"ended")
+        while status == TASK_FAILED and source.read(1 << 16):
+            pass  # What is left is the rest of that task's input, and splitmr sends no other.
     os._exit(0)
 
 
@@ -74,11 +80,11 @@ def count_descriptors() -> int:
     return len(os.listdir("/proc/self/fd"))
 
 
-def end_task(has_open_files: bool) -> NoReturn:
+def end_task(status: int, has_open_files: bool) -> NoReturn:
     # The usual way out takes longer than a small task, and is needed only if something is pending.
     if has_open_files or "atexit" in sys.modules or "threading" in sys.modules:
-        sys.exit(TASK_ENDED)
-    os._exit(TASK_ENDED)
+        sys.exit(status)
+    os._exit(status)
 
 
 def die_of(number: int) -> None:
@@ -119,9 +125,11 @@ class Task:
         self.input: Input | None = None
         self.batch: list[object] = []
 
-    def serve(self, file: JobFile) -> None:
+    def serve(self, file: JobFile) -> int:
+        status = TASK_FAILED
         try:
             self.run(file)
+            status = TASK_ENDED
         except Refusal as refusal:
             send_message(self.sink, b"refused", encoded(refusal))
         except BaseException as error:
@@ -131,6 +139,7 @@ class Task:
         self.sink.flush()
         if not sys.stderr.closed:
             sys.stderr.flush()
+        return status
 
     def run(self, file: JobFile) -> None:
         frames = read_frames(self.source)
@@ -142,10 +151,14 @@ class Task:
         job = file.load()
         job.options.step_num = self.step
         script = scripts_of(job, job.steps())[self.step, self.role]
-        self.input = Input(frames, script)
+
+        def pairs(frames: Iterator[Frame]) -> Iterator[object]:
+            self.input = Input(frames, script)
+            return script.run(self.input.batches())
+
         if self.timeout_ms > 0:
             _thread.start_new_thread(self.show_life, (min(self.timeout_ms / 4000, 60),))
-        send_pairs(script.run(self.input.batches()), script.writer, self.batch, self.sink)
+        send_pairs(pairs, frames, script.writer, self.batch, self.sink)
         for (group, name), amount in MRJob._mr_counters.items():
             if "SPLITMR_RUNNER" in os.environ:  # It reads GROUP.NAME, and no group holds a comma.
                 group = group.replace(".", ",")

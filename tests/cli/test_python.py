@@ -189,6 +189,31 @@ def test_a_pre_filter_may_match_nothing_but_may_not_fail(here, role, command, ex
         assert pairs(here) == expected
 
 
+def test_a_task_does_not_see_the_variables_of_the_task_before(here):
+    here.write("in", "a\n")
+    write_job(here, """
+        def mapper(self, _, line):
+            yield "map_input_file" in os.environ, os.environ["mapreduce_task_ismap"]
+        def reducer(self, key, values):
+            yield [key, *values], ["map_input_file" in os.environ,
+                                   os.environ["mapreduce_task_ismap"]]
+        """)
+    assert pairs(here, "--threads", 1) == [([True, "true"], [False, "false"])]
+
+
+def test_keys_with_equal_values_get_objects_of_their_own(here):
+    here.write("in", "a\nb\n")
+    write_job(here, """
+        def mapper(self, _, line):
+            yield line, []
+        def reducer(self, key, values):
+            for value in values:
+                value.append(key)
+                yield key, value
+        """)
+    assert pairs(here) == [("a", ["a"]), ("b", ["b"])]
+
+
 def test_a_total_of_no_records_is_given_once(here):
     write_job(here, """
         def reducer(self, key, values): pass

@@ -8,6 +8,7 @@ import subprocess
 
 import pytest
 from conftest import SPLITMR, unsanitized
+from python_jobs import write_job
 
 MIB = 1 << 20
 
@@ -96,6 +97,38 @@ def test_the_memory_of_a_fold_follows_its_keys_and_not_its_input(here):
     here.write("in", "".join(f"a-key-too-long-for-a-slot-{n}\n" for n in range(100_000)))
     assert peak_memory(here, "wordcount", "--threads", 2, *["in"] * 200, "out") <= 128 * MIB
     assert here.parts()[0].count(b"\t200\n") == 100_000
+
+
+def write_large_keys(here):
+    """Returns the lines, whose first field has 7 MB. The keys go to several reduces."""
+    lines = [b"%02d%s\t%d" % (n, b"x" * 7_000_000, n) for n in range(16)]
+    here.write("in", b"\n".join(lines))
+    return lines
+
+
+@unsanitized
+@pytest.mark.parametrize("reduces", [1, 8])
+def test_a_python_job_with_large_keys_stays_within_the_budget(here, reduces):
+    lines = write_large_keys(here)
+    write_job(here, """
+        def mapper(self, _, line):
+            key, value = line.split()
+            yield key, int(value)
+        def reducer(self, key, values):
+            yield key, sum(values)
+        """)
+    options = ["--reduces", reduces, "--memory", "64m", "--threads", 16]
+    assert peak_memory(here, "python", "job.py", *options, "in", "out") <= 96 * MIB
+    assert sorted(b"".join(here.parts()).replace(b'"', b"").splitlines()) == lines
+
+
+@unsanitized
+def test_a_streaming_job_with_large_keys_stays_within_the_budget(here):
+    lines = write_large_keys(here)
+    job = ["streaming", "-input", "in", "-output", "out", "--max-split", "7m", "--reduces", 8,
+           "-mapper", "cat", "-combiner", "cat", "-reducer", "cat"]
+    assert peak_memory(here, *job, "--memory", "64m", "--threads", 16) <= 96 * MIB
+    assert sorted(b"".join(here.parts()).splitlines()) == lines
 
 
 @unsanitized

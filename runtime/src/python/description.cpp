@@ -56,6 +56,8 @@ void add_fact(Description& job, const std::string& what, const std::string& name
     job.sorts_values = true;
   } else if (what == "jobconf") {
     (job.steps.empty() ? job.jobconf : job.steps.back().jobconf).emplace_back(name, value);
+  } else if (what == "stateless reducer") {
+    job.steps.back().reducer.is_stateless = true;
   } else if (what == "step") {
     job.steps.push_back({.reads_paths = name == "raw"});
   } else {

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
+#include <splitmr/detail/short_text.h>
 #include <splitmr/error.h>
 
 #include <algorithm>
@@ -10,8 +11,6 @@
 #include <cmath>
 #include <cstring>
 #include <vector>
-
-#include "text/byte_masks.h"
 
 namespace splitmr::python {
 namespace {
@@ -45,14 +44,7 @@ T number_at(std::string_view bytes, std::size_t at) {
 
 // How much of `text` needs no escape.
 std::size_t plain_length(std::string_view text) {
-  const auto is_special = [](auto c) { return (c < ' ') | (c > '~') | (c == '"') | (c == '\\'); };
-  std::size_t at = 0;
-  for (; at + 16 <= text.size(); at += 16) {
-    if (const std::uint64_t found = bits(is_special(load16(&text[at]))))
-      return at + std::countr_zero(found);
-  }
-  while (at < text.size() && !is_special(text[at])) ++at;
-  return at;
+  return find_byte(text, [](auto c) { return (c < ' ') | (c > '~') | (c == '"') | (c == '\\'); });
 }
 
 // `text` is UTF-8, in which surrogates may stand alone.
@@ -147,15 +139,17 @@ Unmarshaller::Item Unmarshaller::take_key() {
   const std::string_view key = keys_->substr(0, end);
   keys_ = end == key.npos ? std::nullopt : std::optional(keys_->substr(end + 1));
   if (plain == key.size()) [[likely]] {
-    line_.resize(key.size() + 2 + value_.size());
-    char* const quote = std::copy(key.begin(), key.end(), line_.data() + 1);
-    line_[0] = *quote = '"';
-    std::copy(value_.begin(), value_.end(), quote + 1);
-  } else {
-    line_.clear();
-    append_string(line_, key);
-    line_.append(value_);
+    const std::size_t size = key.size() + 2 + value_.size();
+    line_.reserve(size + copy_slack);
+    char* const line = line_.data();
+    copy_short(key, line + 1);
+    line[0] = line[key.size() + 1] = '"';
+    copy_short({value_.data(), value_.size()}, line + key.size() + 2);
+    return {Item::pair, {line, size}};
   }
+  line_.clear();
+  append_string(line_, key);
+  line_.append(value_);
   return {Item::pair, {line_.data(), line_.size()}};
 }
 

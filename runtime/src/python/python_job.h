@@ -11,9 +11,10 @@ class Workers;
 
 // A step's mapper, combiner or reducer. With neither a script nor a command, there is none.
 struct Role {
-  bool is_script = false;   // methods of the job
-  std::string command;      // in their place; or, before them, a pre-filter
-  bool reads_json = false;  // and only what the step's own scripts wrote
+  bool is_script = false;     // methods of the job
+  std::string command;        // in their place; or, before them, a pre-filter
+  bool reads_json = false;    // and only what the step's own scripts wrote
+  bool is_stateless = false;  // it can keep nothing from key to key
 };
 
 struct StepDescription {

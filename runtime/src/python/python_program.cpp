@@ -6,6 +6,7 @@
 #include "commit/access.h"
 #include "files/remote_files.h"
 #include "files/temporary.h"
+#include "python/group_batches.h"
 #include "python/path_format.h"
 #include "python/python_job.h"
 #include "python/worker.h"
@@ -17,8 +18,6 @@ namespace {
 using streaming::Child;
 using streaming::MapOutput;
 using streaming::SortedPairs;
-
-constexpr std::size_t batch_bytes = 32 << 10;
 
 Executable shell_for(const std::string& role, const std::string& command,
                      const std::string& script) {
@@ -66,49 +65,9 @@ void send_lines(SortedPairs& pairs, Worker& worker) {
   }
 }
 
-// Appends `key, [values], times` for the present group, or for as much of it as fills a batch. A
-// short value that is not a list or a dict, and that is all there is, is only counted. Returns
-// whether a pair is left.
-bool append_group(SortedPairs& pairs, std::string& json) {
-  constexpr std::uint64_t most_times = 1 << 16;
-  json.append(pairs.key()) += ",[";
-  const std::size_t start = json.size();
-  json.append(pairs.value().substr(1));
-  const auto first = [&, size = json.size() - start] {
-    return std::string_view(json).substr(start, size);
-  };
-
-  const bool may_count =
-      first().size() <= 24 && !first().starts_with('[') && !first().starts_with('{');
-  std::uint64_t times = 0;
-  bool has_more = true;
-  const auto is_in_group = [&] { return has_more && !pairs.starts_group(); };
-  do {
-    times += 1 + pairs.take_repeats(may_count ? most_times : 0);
-    has_more = pairs.next();
-  } while (may_count && times < most_times && is_in_group() && pairs.value().substr(1) == first());
-
-  if (times < most_times && is_in_group()) {
-    for (const std::string copy(first()); times > 1; --times) (json += ',') += copy;
-    for (; is_in_group() && json.size() < 2 * batch_bytes; has_more = pairs.next())
-      (json += ',') += pairs.value().substr(1);
-  }
-  json.append("],").append(fmt::format_int(times).c_str()) += ',';
-  return has_more;
-}
-
-// Keys and values are JSON already, so one call can parse a batch. The rest of a group that was cut
-// has batches of its own.
 void send_groups(SortedPairs& pairs, Worker& worker) {
-  std::string json = "[";
-  for (bool has_more = true, goes_on = false; has_more;) {
-    has_more = append_group(pairs, json);
-    const bool was_cut = std::exchange(goes_on, has_more && !pairs.starts_group());
-    if (has_more && !was_cut && !goes_on && json.size() < batch_bytes) continue;
-    json.back() = ']';
-    worker.send(Frame::groups, json, goes_on ? 1 : 0);
-    json.assign(1, '[');
-  }
+  for (GroupBatches batches(pairs); batches.next();)
+    worker.send(Frame::groups, batches.text(), batches.goes_on() ? 1 : 0);
 }
 
 class PythonProgram final : public streaming::StreamingProgram {
@@ -176,16 +135,19 @@ class PythonProgram final : public streaming::StreamingProgram {
     if (!step_.reducer.is_script) return StreamingProgram::run_reducer(pairs, out);
     const bool has_input = pairs.next();
     if (!has_input && out.task().reduces > 1) return;
-    run_script(
-        "reducer", out.task(), [&](std::string_view line) { out.write(line); },
-        [&](Worker& worker) {
-          if (has_input) send_pairs(pairs, step_.reducer, out.task(), worker);
-        });
+    Task& task = out.task();
+    const auto write = [&](std::string_view line) { out.write(line); };
+    const unsigned threads = task.job->is_classic ? 1 : task.job->threads / task.reduces;
+    if (has_input && threads > 1 && step_.reducer.is_stateless && takes_groups(step_.reducer))
+      return share_reduce(pairs, task, write, threads);
+    run_script("reducer", task, write, [&](Worker& worker) {
+      if (has_input) send_pairs(pairs, step_.reducer, task, worker);
+    });
   }
 
  private:
-  void run_script(const std::string& role, Task& task, const Worker::LineHandler& take_line,
-                  const std::function<void(Worker&)>& send_input) const {
+  std::unique_ptr<Worker> start_script(const std::string& role, Task& task,
+                                       const Worker::LineHandler& take_line) const {
     std::vector<std::string> words = stages_.children.environment_for({role}, task);
     // As mrjob's own runners have it.
     if (task.split.chunks.size() == 1 && task.path() != "-") {
@@ -198,9 +160,49 @@ class PythonProgram final : public streaming::StreamingProgram {
     words.insert(words.begin(), {role, std::to_string(index_), stages_.children.folder_for(task)});
     std::unique_ptr<Worker> worker = workers_->take();
     worker->start(task, words, take_line);
+    return worker;
+  }
+
+  void run_script(const std::string& role, Task& task, const Worker::LineHandler& take_line,
+                  const std::function<void(Worker&)>& send_input) const {
+    std::unique_ptr<Worker> worker = start_script(role, task, take_line);
     send_input(*worker);
     worker->finish();
     workers_->give_back(std::move(worker));
+  }
+
+  // Workers take turns at the batches, and their output is taken in the same order. Each worker
+  // imports the job, so another starts only after enough batches to repay that.
+  void share_reduce(SortedPairs& pairs, Task& task, const Worker::LineHandler& write,
+                    std::size_t most_workers) const {
+    constexpr std::size_t batches_for_each_worker = 8;
+    std::vector<std::unique_ptr<Worker>> busy;  // the one with the oldest batch first
+    GroupBatches batches(pairs);
+    for (std::size_t sent = 0; batches.next(); ++sent) {
+      if (busy.size() < most_workers && sent >= busy.size() * batches_for_each_worker) {
+        busy.push_back(start_script("reducer", task, write));
+        if (sent > 0) busy.back()->ignore_counters();  // Loading the job may add to them.
+      } else {
+        busy.front()->take_batch();
+        std::rotate(busy.begin(), busy.begin() + 1, busy.end());
+      }
+      Worker& worker = *busy.back();
+      if (batches.goes_on()) {
+        // The worker may have to write before it can read the rest of the group.
+        for (const std::unique_ptr<Worker>& earlier : busy) earlier->take_batch();
+      } else {
+        worker.hold_output();
+      }
+      do {
+        worker.send(Frame::groups, batches.text(), batches.goes_on() ? 1 : 0);
+      } while (batches.goes_on() && batches.next());
+      worker.end_batch();
+    }
+    for (std::unique_ptr<Worker>& worker : busy) {
+      worker->take_batch();
+      worker->finish();
+      workers_->give_back(std::move(worker));
+    }
   }
 
   // mrjob gives mapper_raw a copy, which it may unpack in place or delete.
@@ -223,12 +225,17 @@ class PythonProgram final : public streaming::StreamingProgram {
             [&](std::string_view line) { worker.send(Frame::filtered, line); }};
   }
 
-  void send_pairs(SortedPairs& pairs, const Role& role, Task& task, Worker& worker) const {
+  bool takes_groups(const Role& role) const {
     const streaming::Cutter& cutter = stages_.protocol.map_output;
+    return role.command.empty() && role.reads_json && cutter.separator == "\t" &&
+           cutter.key_fields == 1;
+  }
+
+  void send_pairs(SortedPairs& pairs, const Role& role, Task& task, Worker& worker) const {
     if (!role.command.empty()) {
       Child filter = start_filter(role, task, worker);
       feed(pairs, filter, stages_.protocol);
-    } else if (role.reads_json && cutter.separator == "\t" && cutter.key_fields == 1) {
+    } else if (takes_groups(role)) {
       send_groups(pairs, worker);
     } else {
       send_lines(pairs, worker);

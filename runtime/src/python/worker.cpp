@@ -43,7 +43,7 @@ void Worker::start(Task& task, const std::vector<std::string>& words, LineHandle
   executable_.role = words.front();
   take_line_ = std::move(take_line);
   has_ended_task_ = has_all_errors_ = false;
-  items_.emplace();
+  takes_counters_ = true;
   std::string joined;
   for (const std::string& word : words) joined += word + '\0';
   send(Frame::start, joined, task.settings().number(keys::task_timeout));
@@ -66,8 +66,24 @@ void Worker::finish() {
   }
   log_->finish();
   stop_serving();
-  // These have grown to the largest record, and the turn to hold one ends with the task.
-  items_.reset();
+  free_buffers();
+}
+
+void Worker::end_batch() {
+  owes_batch_ = true;
+  send(Frame::flush, "");
+  flush();
+}
+
+void Worker::take_batch() {
+  if (std::exchange(holds_output_, false)) take_output("");
+  for (check_it_lives(); owes_batch_; check_it_lives()) pump();
+  free_buffers();
+}
+
+// They have grown to the largest record, and the budget allows that to only one worker at a time.
+void Worker::free_buffers() {
+  items_ = Unmarshaller();
   unread_.shrink_to_fit();
 }
 
@@ -80,8 +96,9 @@ void Worker::check_it_lives() {
 
 void Worker::take_output(std::string_view bytes) {
   std::string_view rest = unread_.append(bytes);
+  if (holds_output_) return;
   using Item = Unmarshaller::Item;
-  for (Item item; (item = items_->take(rest)).kind != Item::unfinished;) {
+  for (Item item; (item = items_.take(rest)).kind != Item::unfinished;) {
     if (item.kind == Item::message) {
       take_message(item.text);
     } else if (item.kind == Item::pair) {
@@ -108,7 +125,10 @@ void Worker::take_message(std::string_view message) {
   const std::string_view kind = take_field(fields);
   if (kind == "ended") {
     has_ended_task_ = true;
+  } else if (kind == "flushed") {
+    owes_batch_ = false;
   } else if (kind == "counter") {
+    if (!takes_counters_) return;
     const std::string_view group = take_field(fields);
     const std::string_view name = take_field(fields);
     const std::optional<std::int64_t> amount = parse_long(fields);

@@ -15,7 +15,8 @@ enum class Frame : char {
   record = 'R',    // one record, which may hold line ends, at that offset
   filtered = 'F',  // one line from a pre-filter, which has no offset
   sorted = 'S',    // lines from the shuffle, each ended by an LF
-  groups = 'G',    // JSON: [key, [values], times, ...]. The number is 1 if the last group goes on
+  groups = 'G',    // as in group_batches.h. The number is 1 if the last group goes on
+  flush = 'W',     // asks for all the output so far, and then the message "flushed"
   end = 'E',
 };
 
@@ -32,17 +33,28 @@ class Worker final : public Connection {
   // refused. It can serve another task only if this returns.
   void finish();
 
+  // For workers that share a task, and whose lines must be taken in order.
+  void hold_output() { holds_output_ = true; }  // until take_batch()
+  void end_batch();
+  // Takes all the lines that come of what was sent before end_batch().
+  void take_batch();
+  void ignore_counters() { takes_counters_ = false; }
+
  private:
   void take_output(std::string_view bytes) override;
   void take_errors(std::string_view bytes) override;
   void take_message(std::string_view message);
+  void free_buffers();
   void check_it_lives();
   [[noreturn]] void throw_failure(std::string_view message);
 
   LineHandler take_line_;
   std::string unread_;
-  std::optional<Unmarshaller> items_;
+  Unmarshaller items_;
   std::string failure_;  // the message that tells of it
+  bool holds_output_ = false;
+  bool owes_batch_ = false;
+  bool takes_counters_ = true;
   bool has_ended_task_ = false;
   bool has_all_errors_ = false;
 };

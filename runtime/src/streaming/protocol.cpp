@@ -80,16 +80,23 @@ Protocol::Protocol(const StreamingJob& job, const Settings& settings)
 }
 
 void LineEncoder::collect(const Line& line, std::uint32_t partition, Collector& shuffle) {
-  key_.clear();
+  std::string_view value = protocol_.is_verbatim ? line.text.substr(line.key_end) : line.value();
+  fields_.clear();
   value_.clear();
   if (!protocol_.comparator.empty()) {
-    protocol_.comparator.append_sort_bytes(key_, line.key());
-    detail::encode_field(value_, key_.size());
+    protocol_.comparator.append_sort_bytes(fields_, line.key());
+    detail::encode_field(value_, fields_.size());
   }
-  detail::encode_field(key_, line.key());
-  (protocol_.sorts_values ? key_ : value_)
-      .append(protocol_.is_verbatim ? line.text.substr(line.key_end) : line.value());
-  shuffle.collect(partition, key_, value_);
+
+  // key_ only grows, since resizing it for each line is slow ("python wordcount" in bench/).
+  const std::string_view sorted = protocol_.sorts_values ? std::exchange(value, "") : "";
+  const std::size_t limit =
+      fields_.size() + detail::encoded_limit(line.key()) + sorted.size() + copy_slack;
+  if (key_.size() < limit) key_.resize(limit);
+  char* end = std::ranges::copy(fields_, key_.data()).out;
+  end = detail::write_field(end, line.key(), true);
+  end = std::ranges::copy(sorted, end).out;
+  shuffle.collect(partition, {key_.data(), end}, value_.empty() ? value : value_.append(value));
 }
 
 bool SortedPairs::next() {

@@ -33,8 +33,10 @@ struct Cutter {
     std::size_t start = 0;
     for (std::int64_t field = 0; field < key_fields; ++field) {
       const std::size_t at =
-          separator.size() == 1 ? text.find(separator.front(), start) : text.find(separator, start);
-      if (at == std::string_view::npos) return {text, text.size(), text.size()};
+          separator.size() == 1
+              ? start + find_byte(text.substr(start), [&](Bytes16 b) { return b == separator[0]; })
+              : text.find(separator, start);
+      if (at >= text.size()) return {text, text.size(), text.size()};
       start = at + separator.size();
     }
     return {text, start - separator.size(), start};
@@ -80,6 +82,7 @@ class LineEncoder {
 
  private:
   const Protocol& protocol_;
+  std::string fields_;
   std::string key_;
   std::string value_;
 };
