@@ -56,18 +56,20 @@ NOTE = "id,note,city,n\n1,ok,Oslo,5\n2,two\nlines,Rome,7\n"
      "a\t1\n"),
     ("a.jsonl", '{"k":1}\n{"k":\n', "--by k", 1, "line 2", "--bad-rows skip", "1\t1\n"),
     ("a.csv", "n\n1\n-\n", "--sum n", 1, "not a number", "--missing -", "2\t1\n"),
+    ("a.csv", "n\n1,5\n2,5\n", "--sum n --decimal-comma", 1, "one column", "-t \\0", "2\t4.0\n"),
     ("a.csv", "k;n\na;1,5\n", "--sum n", 1, "not a number", "--decimal-comma", "1\t1.5\n"),
 ])
 def test_a_refusal_names_a_way_out_that_works(here, name, text, args, status, said, way_out,
                                               result):
     _, message = run(here, name, text, args, status)
     assert said in message
-    assert (way_out if way_out != "-t ," else "-t") in message
+    assert ("-t" if way_out.startswith("-t ") else way_out) in message
     assert run(here, name, text, f"{args} {way_out}")[0] == result
 
 
 @pytest.mark.parametrize("name, text, args, said", [
     ("a.csv", "id,kind\n1,town\n2,city\n3,town\n", "--by city", "with the fields: id, kind"),
+    ("a.csv", "id,kind,t\n1,city,\n2,town,b\n", "--by city", "with the fields: id, kind, t"),
     ("a.csv", "t\nk,n\na,1\n", "--by k --skip-lines 0", "no field k. Its fields are: t"),
     ("a.csv", "k,n\na,1\n", "--by k --skip-lines 5", "no header after --skip-lines 5"),
     ("a.csv", "a,1\n", "--by 3 --no-header", "no record has a field 3. The first row has 2 cells"),
@@ -83,7 +85,8 @@ def test_what_cannot_be_read_is_explained(here, name, text, args, said):
     assert done.returncode in (1, 2) and not done.stdout and said in done.err
 
 
-@pytest.mark.parametrize("total, cell", [("--sum", '"$2,058.98"'), ("--max", "2024-05-01")])
+@pytest.mark.parametrize("total, cell", [
+    ("--sum", '"$2,058.98"'), ("--max", "2024-05-01"), ("--sum", "１２")])
 def test_a_cell_with_digits_is_never_called_missing(here, total, cell):
     _, message = run(here, "a.csv", f"k,n\na,{cell}\n", f"{total} n", 1)
     assert "not a number" in message and "--missing" not in message
@@ -99,6 +102,8 @@ def test_a_cell_with_digits_is_never_called_missing(here, total, cell):
     ("a.csv", "city,n\nOslo,1\ncity,n\nOslo,2\n\ufeffcity,n\n", "--by city", "Oslo\t2\n",
      "skipped 2 rows that repeated the header"),
     ("a.csv", '"a, x",b\n1,2\n\ufeff"a, x",b\n3,2\n', "--by b", "2\t2\n", "repeated the header"),
+    ("a.csv", 'k,n\na,1\n"k","n"\nk,n,\nk,2\n', "--by k", "a\t1\nk\t1\n", "2 rows that repeated"),
+    ("a.csv", "Sales,Q1,2024\nk,n,\na,1,\n", "--by k", "a\t1\n", "skipped 1 line above"),
     ("a.csv", "sep=;\nk;n\na;1\n" * 2, "--by k", "a\t2\n", "repeated the header"),
     ("a.csv", "1,2\n3,4,5\n6\n", "--by 1 --no-header --bad-rows skip", "1\t1\n", "2 bad rows"),
     ("a.csv", "word\nword\n", "--by word", "word\t1\n", ""),
@@ -154,6 +159,12 @@ def test_the_first_mib_is_searched_whatever_the_memory(here):
     for name in "a.jsonl", "a.csv":
         output = here.run("count", "--by", "name", "--memory", "5m", name, "-").stdout
         assert b"late\t1" in output and b"early" not in output
+
+
+def test_a_job_that_reads_no_field_also_fails_at_bad_json(here):
+    job = ("wordcount", "--input-format", "jsonl", "-", "-")
+    assert "not valid JSON" in here.run(*job, input=b"1\nbad\n", status=1).err
+    assert here.run(*job, "--bad-rows", "skip", input=b"1\nbad\n").stdout == b"1\t1\n"
 
 
 def test_q_hides_no_notice_about_files_or_formulas(here):

@@ -59,7 +59,7 @@ struct TableOptions {
   std::function<void(const Table&, const InputFile&)> on_table;
   std::optional<std::uint64_t> skip_lines;  // unset: the header is searched for
   std::optional<Quotes> quotes;             // unset: doubled, but refuse a TSV that reads both ways
-  std::optional<BadRows> bad_rows;          // unset: fail, but JSON is checked only by Fields
+  std::optional<BadRows> bad_rows;          // unset: fail, if there is a header to compare with
   bool needs_header_choice = false;         // if no field is named, has_header must be set
 
   // Throws a UsageError if an option is set that only tables have. `input` is what is not one.

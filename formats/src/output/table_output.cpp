@@ -89,22 +89,41 @@ class CsvOutput final : public TableOutput {
 
 class JsonOutput final : public TableOutput {
  public:
-  explicit JsonOutput(std::vector<std::string> columns) : columns_(std::move(columns)) {}
+  explicit JsonOutput(std::vector<std::string> columns) : columns_(std::move(columns)) {
+    for (const std::string& column : columns_) {
+      const std::string member = member_of(column, "");
+      starts_.push_back(member.substr(0, member.size() - 2));
+    }
+  }
 
   void append_row(std::string& text, std::span<const Field> fields) const override {
-    JsonWriter json([&](std::string_view more) { text += more; });
-    json.object();
+    const auto needs_escape = [](Bytes16 b) {
+      return (b < ' ') | (b == 127) | (b == '"') | (b == '\\');
+    };
     for (std::size_t i = 0; i < fields.size(); ++i) {
       const auto& [value, is_number] = fields[i];
-      is_number ? json.raw(columns_.at(i), value.empty() ? "null" : value)
-                : json.text(columns_.at(i), value);
+      text += i == 0 ? '{' : ',';
+      if (is_number) {
+        text.append(starts_.at(i)).append(value.empty() ? "null" : value);
+      } else if (find_byte(value, needs_escape) == value.size()) {
+        text.append(starts_.at(i)).append(1, '"').append(value).append(1, '"');
+      } else {
+        text += member_of(columns_.at(i), value);
+      }
     }
-    json.end();
-    text.pop_back();  // the writer's own LF
+    text += '}';
   }
 
  private:
+  // "name":"value", and its NAME_hex if it needs one.
+  static std::string member_of(std::string_view name, std::string_view value) {
+    std::string object;
+    JsonWriter([&](std::string_view more) { object += more; }).object().text(name, value);
+    return object.substr(1);
+  }
+
   std::vector<std::string> columns_;
+  std::vector<std::string> starts_;  // "name": for each
 };
 
 }  // namespace

@@ -35,8 +35,15 @@ bool fits(const Table& table, Dialect dialect, std::string_view row, std::size_t
 bool repeats_head(const Table& table, std::string_view row) {
   if (table.cells < 2 || table.header.empty()) return false;
   if (row.starts_with(utf8_byte_order_mark)) row.remove_prefix(utf8_byte_order_mark.size());
-  return row == table.header ||
-         (row.size() == 5 && row.starts_with("sep=") && row[4] == table.dialect.separator);
+  if (row.size() == 5 && row.starts_with("sep=") && row[4] == table.dialect.separator) return true;
+  std::string text;
+  std::string_view first;
+  split_row(row, table.dialect, {&first, 1}, text);
+  if (first != table.names.front() || count_filled_cells(row, table.dialect) != table.filled_cells)
+    return false;
+  const std::vector<std::string> cells = cells_of(row, table.dialect);
+  return std::equal(cells.begin(), cells.begin() + static_cast<std::ptrdiff_t>(table.filled_cells),
+                    table.names.begin());
 }
 
 std::string explain_bad_quote(const Table& table, std::string_view text, std::string_view fault) {
@@ -47,7 +54,9 @@ std::string explain_bad_quote(const Table& table, std::string_view text, std::st
 
 std::string explain_misfit(const Table& table, std::string_view row, std::size_t cells) {
   const std::string usual =
-      cells < table.cells
+      table.cells == 1 && !table.header.empty()
+          ? R"(If the header is a title, drop it with --skip-lines. If the table has one column, add -t '\0'.)"
+      : cells < table.cells
           ? "If its last cells are only left out, add --bad-rows pad. --bad-rows skip leaves out "
             "such rows."
           : fmt::format("A cell that holds {} needs quotes. --bad-rows skip leaves out such rows.",

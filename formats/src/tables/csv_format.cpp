@@ -105,10 +105,15 @@ class CsvReader final : public RecordReader {
 
   // A quick test that nearly every row passes, and that no row passes which check() would stop.
   [[gnu::always_inline]] bool is_plainly_data(std::string_view row, std::size_t cells) const {
-    const std::size_t extra = row.size() - table_.header.size();
-    return cells == table_.cells && !checks_joined_rows_ && extra != 0 &&
-           extra != utf8_byte_order_mark.size() && !row.ends_with(table_.dialect.separator) &&
-           has_text(row);
+    return cells == table_.cells && !checks_joined_rows_ && has_text(row) &&
+           initial_of(row) != header_initial_ && row.front() != utf8_byte_order_mark.front() &&
+           row.back() != table_.dialect.separator;
+  }
+
+  // The first byte of a row's first cell, whether or not that is quoted. It is 0 if there is none.
+  char initial_of(std::string_view row) const {
+    const char first = row.empty() ? '\0' : row[row.front() == '"' && row.size() > 1 ? 1 : 0];
+    return first == '"' || first == table_.dialect.separator ? '\0' : first;
   }
 
   bool has_text(std::string_view row) const {
@@ -214,7 +219,8 @@ class CsvReader final : public RecordReader {
                                  byte_size(context_.max_record)));
       }
       if (buffer_->fill()) continue;
-      if (scan.is_in_quotes()) refuse_quote("a quote that is never closed");
+      if (scan.is_in_quotes())
+        refuse_quote("a quote that is never closed, so the file may be cut off");
       return length;
     }
   }
@@ -232,6 +238,7 @@ class CsvReader final : public RecordReader {
   detail::ShortRows short_rows_;
   std::uint64_t end_ = unlimited;
   bool owns_next_ = true;
+  char header_initial_ = initial_of(table_.header);
   bool gives_header_;
   bool checks_joined_rows_;
 };

@@ -61,8 +61,8 @@ class HeaderSearch {
                 .filled_cells = has_header ? header->filled : header->cells};
     if (has_header) {
       table.header = header->text;
-      if (!options_.skip_lines) refuse_if_ambiguous(*header, table);
       table.names = cells_of(header->text, header->dialect);
+      if (!options_.skip_lines) refuse_if_ambiguous(*header, table);
       table.folded_names = folded_names(table.names);
       table.data_start = header->next;
       if (first_row(header->dialect.separator).value_or(*header).start < header->start)
@@ -184,20 +184,25 @@ class HeaderSearch {
   void refuse_if_ambiguous(const Row& header, const Table& table) const {
     const std::vector<std::size_t> columns = columns_in(header);
     if (std::ranges::count(columns, none) > 0) return;  // It is refused for the field it lacks.
+    std::vector<Row> below;
+    for (auto row = after(header); row && below.size() < rows_checked; row = after(*row))
+      below.push_back(*row);
+    // A row of data may have left its last cells empty. The rows below it then show the full width.
+    std::size_t width = header.filled;
+    for (const Row& row : below) width = std::max(width, std::min(row.filled, header.cells));
     for (auto row = first_row(header.dialect.separator); row && row->start < header.start;
          row = after(*row)) {
-      if (row->filled != header.filled) continue;
+      if (row->filled != header.filled && row->filled != width) continue;
       throw UsageError(
           fmt::format("{0} has {1} on line {2}, but line {3} could be its header too, with the "
                       "fields: {4}. Name those, or add --skip-lines {5} if the header is line {2}.",
                       name_, list_of(names_), line_of(header), line_of(*row),
                       list_of(cells_of(row->text, row->dialect)), line_of(header) - 1));
     }
-    std::optional<Row> row = after(header);
-    for (std::size_t i = 0; i < rows_checked && row; ++i, row = after(*row)) {
-      if (names_in(*row) == names_.size() && columns_in(*row) != columns &&
-          !repeats_head(table, row->text))
-        refuse_two_headers(header, *row);
+    for (const Row& row : below) {
+      if (names_in(row) == names_.size() && columns_in(row) != columns &&
+          !repeats_head(table, row.text))
+        refuse_two_headers(header, row);
     }
     if (header.cells == 1) refuse_if_title(header);
   }
@@ -206,7 +211,7 @@ class HeaderSearch {
   void refuse_if_title(const Row& header) const {
     for (const char separator : separators_) {
       const std::optional<Row> first = first_row(separator, header.next);
-      if (!first || first->cells < 2) continue;
+      if (!first || first->cells < 2 || separator == header.dialect.separator) continue;
       std::size_t alike = 0;
       std::optional<Row> row = first;
       for (; alike < rows_checked && row && row->cells == first->cells; row = after(*row)) ++alike;

@@ -2,14 +2,27 @@
 #include <splitmr/decimal.h>
 #include <splitmr/error.h>
 #include <splitmr/printable.h>
+#include <unicode/uchar.h>
+#include <unicode/unistr.h>
 
 #include <algorithm>
-#include <cmath>
-#include <cstdlib>
 
 #include "tables/field_names.h"
 
 namespace splitmr {
+
+namespace {
+
+// Of any script.
+bool has_digit(std::string_view cell) {
+  const icu::UnicodeString text = icu::UnicodeString::fromUTF8(cell);
+  for (int i = 0; i < text.length(); ++i) {
+    if (u_isdigit(text.char32At(i)) != 0) return true;
+  }
+  return false;
+}
+
+}  // namespace
 
 bool NumberStyle::is_missing(std::string_view cell) const {
   cell.remove_prefix(std::min(cell.find_first_not_of(" \t"), cell.size()));
@@ -31,13 +44,14 @@ std::optional<Decimal> NumberStyle::read_word(std::string_view cell, std::string
   }
   const std::string shown(cell.substr(0, 100));
   const std::string advice =
-      cell.find_first_of("0123456789") == cell.npos
-          ? fmt::format("If it stands for none, add --missing {}.", shell_word(shown))
+      !has_digit(cell) ? fmt::format("If it stands for none, add --missing {}.", shell_word(shown))
       : point == '.' && parse_decimal(cell, ',')
           ? "If the comma is the decimal point, add --decimal-comma. If it separates thousands, "
             "remove it."
-          : fmt::format("Remove any separator of thousands, unit or currency sign, as in 1200{}50.",
-                        point);
+          : fmt::format(
+                "It must be like -1200{}50. Remove any separator of thousands, unit or currency "
+                "sign.",
+                point);
   throw BadRecord(fmt::format("the field {} is {}, which is not a number. {}", printable(field),
                               in_quotes(shown), advice));
 }

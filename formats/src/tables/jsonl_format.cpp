@@ -34,7 +34,7 @@ class JsonReader final : public RecordReader {
       if (record.offset < table_.data_start) continue;
       if (record.text.find_first_not_of(" \t") == std::string_view::npos) {
         ++context_.skipped.blank_rows;
-      } else if (!options_.bad_rows || is_valid(record)) {
+      } else if (is_checked_by_fields() || is_valid(record)) {
         return true;
       }
     }
@@ -43,6 +43,11 @@ class JsonReader final : public RecordReader {
   std::uint64_t offset() const override { return lines_->offset(); }
 
  private:
+  // A job that reads fields parses each line anyway, and fails at a bad one.
+  bool is_checked_by_fields() const {
+    return !options_.fields.empty() && options_.bad_rows != BadRows::skip;
+  }
+
   bool is_valid(const Record& record) try {
     std::string unused;
     read_json(record.text, {}, {}, unused);

@@ -1,6 +1,8 @@
 // What GNU sort's keys and Hadoop's key fields both need.
 #pragma once
 
+#include <splitmr/detail/sort_bytes.h>
+
 #include <string>
 #include <string_view>
 
@@ -23,7 +25,7 @@ inline std::string_view take_digits(std::string_view& rest) {
 
 // Reverses the order in which those bytes sort.
 inline void flip_from(std::string& bytes, std::size_t start) {
-  for (std::size_t i = start; i < bytes.size(); ++i) bytes[i] = static_cast<char>(~bytes[i]);
+  detail::flipped(&bytes[start], bytes.data() + bytes.size());
 }
 
 }  // namespace splitmr

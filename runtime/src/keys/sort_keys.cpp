@@ -75,9 +75,8 @@ void append_size(std::string& bytes, std::string_view text) {
 }
 
 void fold_case_from(std::string& bytes, std::size_t start) {
-  for (std::size_t i = start; i < bytes.size(); ++i) {
-    if (bytes[i] >= 'a' && bytes[i] <= 'z') bytes[i] -= 'a' - 'A';
-  }
+  change_bytes(&bytes[start], bytes.data() + bytes.size(),
+               [](Bytes16 b) { return b - ((b >= 'a') & (b <= 'z') & ('a' - 'A')); });
 }
 
 // -g

@@ -79,4 +79,15 @@ template <class Test>
   return text.size();
 }
 
+// Replaces each byte of [at, end) by `change` of it, which takes a Bytes16. Returns `end`.
+template <class Change>
+char* change_bytes(char* at, char* end, const Change& change) {
+  for (; end - at >= 16; at += 16) {
+    const Bytes16 changed = change(load16(at));
+    std::memcpy(at, &changed, 16);
+  }
+  for (; at != end; ++at) *at = change(Bytes16{static_cast<signed char>(*at)})[0];
+  return end;
+}
+
 }  // namespace splitmr

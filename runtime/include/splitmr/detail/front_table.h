@@ -81,35 +81,37 @@ class FrontTable {
     if (count + 1 == queue_.size()) drain();
   }
 
-  // Whether a key hits cannot be predicted, so hits and misses are first listed without a branch.
+  // Whether a key hits cannot be predicted, so the hits are first noted in a mask, with no branch.
   [[gnu::noinline]] void drain() {
-    std::array<const Queued*, queue_size> hits;
-    std::array<const Queued*, queue_size> misses;
-    std::size_t hit_count = 0;
-    std::size_t miss_count = 0;
-    for (const Queued& queued : std::span(queue_).first(std::exchange(queued_, 0))) {
-      const bool is_hit = queued.slot->key == queued.item.key;
-      hits[hit_count] = misses[miss_count] = &queued;
-      hit_count += is_hit;
-      miss_count += !is_hit;
-    }
-    for (const Queued* hit : std::span(hits).first(hit_count))
-      hit->slot->total = Fold()(hit->slot->total, hit->item.total);
-    for (const Queued* miss : std::span(misses).first(miss_count)) {
-      Slot& slot = *miss->slot;
-      if (slot.key == miss->item.key) {  // An earlier miss has put it there.
-        slot.total = Fold()(slot.total, miss->item.total);
-        continue;
+    for (std::span<const Queued> rest(queue_.data(), std::exchange(queued_, 0)); !rest.empty();) {
+      const std::span batch = rest.first(std::min<std::size_t>(rest.size(), 64));
+      rest = rest.subspan(batch.size());
+      std::uint64_t hits = 0;
+      for (std::size_t i = batch.size(); i-- > 0;)
+        hits = 2 * hits + (batch[i].slot->key == batch[i].item.key ? 1 : 0);
+      std::uint64_t misses = ~hits & ~std::uint64_t{0} >> (64 - batch.size());
+      for (; hits != 0; hits &= hits - 1) {
+        const Queued& hit = batch[std::countr_zero(hits)];
+        hit.slot->total = Fold()(hit.slot->total, hit.item.total);
       }
-      if (!slot.key.is_empty()) evict(slot);
-      slot = miss->item;
+      for (; misses != 0; misses &= misses - 1) insert(batch[std::countr_zero(misses)]);
     }
     // The table starts small, and grows for as long as keys compete for its slots.
-    misses_ += miss_count;
     if (misses_ > 2 * last_slot_ && last_slot_ + 1 < most_slots_) [[unlikely]] {
       evict_all();
       resize(8 * (last_slot_ + 1));
     }
+  }
+
+  [[gnu::always_inline]] void insert(const Queued& miss) {
+    Slot& slot = *miss.slot;
+    if (slot.key == miss.item.key) {  // An earlier miss has put it there.
+      slot.total = Fold()(slot.total, miss.item.total);
+      return;
+    }
+    if (!slot.key.is_empty()) evict(slot);
+    slot = miss.item;
+    ++misses_;
   }
 
   [[gnu::always_inline]] void evict(const Slot& slot) {
@@ -148,13 +150,11 @@ class FrontTable {
     }
   }
 
-  static constexpr std::size_t queue_size = 128;
-
   HashSeeds seeds_ = hash_seeds();
   Slot* slots_ = nullptr;
   std::size_t last_slot_ = 0;
   std::size_t queued_ = 0;
-  std::array<Queued, queue_size> queue_;
+  std::array<Queued, 128> queue_;
 
   Totals::Writer writer_;
   TotalSink& sink_;

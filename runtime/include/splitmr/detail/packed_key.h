@@ -149,7 +149,7 @@ class PackedKey {
   }
 
   template <class T>
-  char* unpack(char* out, [[maybe_unused]] Layout& layout) const {
+  [[gnu::always_inline]] char* unpack(char* out, [[maybe_unused]] Layout& layout) const {
     if constexpr (is_tuple<T>) {
       [&]<std::size_t... i>(std::index_sequence<i...>) {
         ((out = unpack<std::tuple_element_t<i, T>>(out, layout)), ...);

@@ -27,8 +27,7 @@ inline char* write_big_endian(char* out, std::uint64_t bits, int length) {
 
 // Flips every byte, and returns `end`.
 inline char* flipped(char* start, char* end) {
-  for (; start != end; ++start) *start = static_cast<char>(~*start);
-  return end;
+  return change_bytes(start, end, [](Bytes16 b) { return ~b; });
 }
 
 // The most bytes that write_field() can make of `value`.
@@ -178,8 +177,7 @@ class Decoder {
       if (has_ended) break;
       scratch_.push_back(static_cast<char>(flip_));
     }
-    for (std::size_t i = start; flip_ != 0 && i < scratch_.size(); ++i)
-      scratch_[i] = static_cast<char>(~scratch_[i]);
+    if (flip_ != 0) flipped(&scratch_[start], scratch_.data() + scratch_.size());
     return std::string_view(scratch_).substr(start);
   }
 

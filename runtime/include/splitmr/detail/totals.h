@@ -95,7 +95,7 @@ class Totals {
       const Header header{static_cast<std::uint32_t>(hash), static_cast<std::uint32_t>(end - key)};
       std::memcpy(entry, &header, sizeof header);
       std::memcpy(entry + sizeof header, static_cast<const void*>(&value), sizeof value);
-      __builtin_prefetch(end + 64, 1);
+      __builtin_prefetch(end + 128, 1);
     }
 
     // Hands its open blocks to the partitions.
