@@ -33,10 +33,8 @@ struct Cutter {
     std::size_t start = 0;
     for (std::int64_t field = 0; field < key_fields; ++field) {
       const std::size_t at =
-          separator.size() == 1
-              ? start + find_byte(text.substr(start), [&](Bytes16 b) { return b == separator[0]; })
-              : text.find(separator, start);
-      if (at >= text.size()) return {text, text.size(), text.size()};
+          separator.size() == 1 ? text.find(separator.front(), start) : text.find(separator, start);
+      if (at == std::string_view::npos) return {text, text.size(), text.size()};
       start = at + separator.size();
     }
     return {text, start - separator.size(), start};
