@@ -208,9 +208,9 @@ CONTESTS = [
     ),
     Contest(
         "python reduce",
-        "prose-60.txt",
-        [ours('python "$BENCH/median.py" prose-60.txt'),
-         ours('python "$BENCH/median.py" --classic prose-60.txt', "in one process")],
+        "prose-tenth.txt",
+        [ours('python "$BENCH/next_words.py" prose-tenth.txt'),
+         ours('python "$BENCH/next_words.py" --classic prose-tenth.txt', "in one process")],
     ),
     Contest(
         "python two-lines.txt, 20 times",

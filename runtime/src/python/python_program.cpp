@@ -172,7 +172,8 @@ class PythonProgram final : public streaming::StreamingProgram {
   }
 
   // Workers take turns at the batches, and their output is taken in the same order. Each worker
-  // imports the job, so another starts only after enough batches to repay that.
+  // imports the job, so another starts only after enough batches to repay that ("python reduce" in
+  // bench/).
   void share_reduce(SortedPairs& pairs, Task& task, const Worker::LineHandler& write,
                     std::size_t most_workers) const {
     constexpr std::size_t batches_for_each_worker = 8;
