@@ -15,7 +15,7 @@ struct WordCount {
 
   // Line endings are blanks, so many lines can be mapped at once.
   void map_block(std::string_view lines, splitmr::Emitter<WordCount>& out) const {
-    for (const std::string_view word : splitmr::words(lines)) out.emit(word, 1);
+    out.emit_each(splitmr::words(lines), 1);
   }
 
   // The fold has done the adding. This only notes the words that --words unicode would treat

@@ -23,13 +23,34 @@ class Emitter final : public TaskHandle, private TotalSink {
   [[gnu::always_inline]] void emit(KeyArgument key, ValueArgument value = {}) {
     ++records_;
     bytes_ += detail::writable_size(key) + detail::writable_size(value);
-    if (is_watched_ && !watch(key, value)) [[unlikely]]
+    if (is_watched_ && !watch(detail::Passed<Key>(key), detail::Passed<Value>(value))) [[unlikely]]
       return;
     if constexpr (detail::HasFold<Job>) {
       front_->add(key, value);
     } else {
       collect(key, detail::encode(key, key_bytes_, true), value);
     }
+  }
+
+  // The same as emit() for each of a range of strings, but faster.
+  template <class Keys>
+  [[gnu::always_inline]] void emit_each(Keys&& keys, ValueArgument value)
+    requires detail::Text<Key>
+  {
+    if constexpr (detail::HasFold<Job>) {
+      if (!is_watched_) {
+        std::int64_t records = 0;
+        std::int64_t bytes = 0;
+        front_->add_each(keys, value, [&](std::string_view key) {
+          ++records;
+          bytes += detail::writable_size(key);
+        });
+        records_ += records;
+        bytes_ += bytes + records * detail::writable_size(value);
+        return;
+      }
+    }
+    for (const std::string_view key : keys) emit(key, value);
   }
 
   // C++ would make 0 of 0.5 in silence. These turn that into a compile error.

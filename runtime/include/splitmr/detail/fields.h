@@ -69,6 +69,10 @@ template <class T>
 using Argument = std::conditional_t<Text<T>, std::string_view,
                                     std::conditional_t<std::is_arithmetic_v<T>, T, const T&>>;
 
+// For a call on a rare path. If a copy is cheap, the original can then stay in registers.
+template <class T>
+using Passed = std::conditional_t<std::is_trivially_destructible_v<T>, T, Argument<T>>;
+
 // Whether making a To of a From would cut a floating-point number to a whole one.
 template <class From, class To>
 constexpr bool drops_fraction() {

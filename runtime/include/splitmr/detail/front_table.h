@@ -5,7 +5,8 @@
 // hit. Short keys lie in their slots (packed_key.h), and longer ones skip the table.
 //
 // add() only hashes, prefetches and queues. By the time the queue is drained, its slots are in the
-// processor's cache.
+// processor's cache. But while nearly every key hits, the slots are there already, and add() tries
+// the slot at once (count-readings in bench/).
 #pragma once
 
 #include <splitmr/detail/packed_key.h>
@@ -45,6 +46,28 @@ class FrontTable {
     }
   }
 
+  // The same for many keys, with the end of the queue in a register. `see` is called with each.
+  template <class Keys, class See>
+  [[gnu::always_inline]] void add_each(Keys& keys, const Value value, const See& see) {
+    Queued* next = &queue_[queued_];
+    for (const Argument<Key> key : keys) {
+      see(key);
+      Packed packed;
+      if (!packed.pack(key)) {
+        add_long(key, value);
+        continue;
+      }
+      Slot* const slot = slot_of(packed);
+      prefetch(slot);
+      *next++ = {{packed, value}, slot};
+      if (next != queue_.end()) continue;
+      queued_ = queue_.size();
+      drain();
+      next = queue_.begin();
+    }
+    queued_ = next - queue_.begin();
+  }
+
   // Moves every total to the partitions.
   void flush() {
     drain();
@@ -73,16 +96,32 @@ class FrontTable {
   [[gnu::always_inline]] void add_packable(Argument<Packable> key, const Value& value) {
     Packed packed;
     if (!packed.pack(key)) return add_long(key, value);
-    Slot* const slot = slots_ + (packed.hash(seeds_) & last_slot_);
-    __builtin_prefetch(slot);
-    if constexpr (sizeof(Slot) != 32) __builtin_prefetch(reinterpret_cast<char*>(slot + 1) - 1);
+    Slot* const slot = slot_of(packed);
+    if (is_hitting_ && slot->key == packed) {
+      slot->total = Fold()(slot->total, value);
+      ++early_hits_;
+      return;
+    }
+    prefetch(slot);
     const std::size_t count = queued_++;
     queue_[count] = {{packed, value}, slot};
     if (count + 1 == queue_.size()) drain();
   }
 
+  [[gnu::always_inline]] Slot* slot_of(const Packed& key) const {
+    return slots_ + (key.hash(seeds_) & last_slot_);
+  }
+
+  [[gnu::always_inline]] static void prefetch(const Slot* slot) {
+    __builtin_prefetch(slot);
+    if constexpr (sizeof(Slot) != 32)
+      __builtin_prefetch(reinterpret_cast<const char*>(slot + 1) - 1);
+  }
+
   // Whether a key hits cannot be predicted, so the hits are first noted in a mask, with no branch.
   [[gnu::noinline]] void drain() {
+    const std::size_t added = queued_ + std::exchange(early_hits_, 0);
+    const std::size_t misses_before = misses_;
     for (std::span<const Queued> rest(queue_.data(), std::exchange(queued_, 0)); !rest.empty();) {
       const std::span batch = rest.first(std::min<std::size_t>(rest.size(), 64));
       rest = rest.subspan(batch.size());
@@ -96,6 +135,7 @@ class FrontTable {
       }
       for (; misses != 0; misses &= misses - 1) insert(batch[std::countr_zero(misses)]);
     }
+    is_hitting_ = (misses_ - misses_before) * 64 < added;
     // The table starts small, and grows for as long as keys compete for its slots.
     if (misses_ > 2 * last_slot_ && last_slot_ + 1 < most_slots_) [[unlikely]] {
       evict_all();
@@ -153,6 +193,8 @@ class FrontTable {
   HashSeeds seeds_ = hash_seeds();
   Slot* slots_ = nullptr;
   std::size_t last_slot_ = 0;
+  bool is_hitting_ = false;
+  std::size_t early_hits_ = 0;  // since the last drain
   std::size_t queued_ = 0;
   std::array<Queued, 128> queue_;
 

@@ -85,9 +85,11 @@ std::uint64_t writable_size(const T& value) {
       if (field.size() > 127) [[unlikely]]
         size += (std::bit_width(field.size()) + 7) / 8;
     } else if constexpr (std::integral<Item> && sizeof(Item) == 8) {
-      // Written so that it needs no branch on the sign.
-      const std::uint64_t bias = std::is_signed_v<Item> ? std::uint64_t{1} << 31 : 0;
-      size += (field + bias) >> (std::is_signed_v<Item> ? 32 : 31) == 0 ? 4 : 8;
+      // No comparison, since a branch on the sign could not be predicted (count-readings in
+      // bench/).
+      const std::uint64_t bits = field;
+      const std::uint64_t excess = std::is_signed_v<Item> ? (bits + (1U << 31)) >> 32 : bits >> 31;
+      size += 4 + (-excess >> 63) * 4;
     } else {
       size += sizeof field;
     }
