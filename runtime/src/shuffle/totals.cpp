@@ -6,13 +6,6 @@
 #include <utility>
 
 namespace splitmr {
-namespace {
-
-// A partition is folded again once it is this many times its last folded size. Folding more often
-// saves memory, but rereads the keys that are already distinct.
-constexpr std::size_t growth_between_folds = 4;
-
-}  // namespace
 
 Totals::Writer::Writer(Totals& totals, TotalSink& sink)
     : totals_(totals),
@@ -76,10 +69,8 @@ void Totals::add_block(std::size_t index, const Block& block, Scratch& scratch, 
   Partition& partition = partitions_[index];
   std::unique_lock lock(partition.mutex);
   partition.blocks.push_back(block);
-  const std::size_t grown = growth_between_folds * partition.folded_blocks * sizes_.block;
-  if (partition.blocks.size() * sizes_.block <
-      std::min(std::max(grown, sizes_.first_fold), sizes_.most))
-    return;
+  const std::size_t limit = std::min(std::max(partition.next_fold, sizes_.first_fold), sizes_.most);
+  if (partition.blocks.size() * sizes_.block < limit) return;
   std::vector<Block> blocks = std::exchange(partition.blocks, {});
   lock.unlock();
 
@@ -94,11 +85,13 @@ void Totals::add_block(std::size_t index, const Block& block, Scratch& scratch, 
   }
   const std::size_t kept = compact(blocks, scratch.distinct);
   pool_of(index).give_back(std::span(blocks).subspan(kept));
+  // Folding more often saves memory, but rereads the distinct keys. That pays only if keys repeat.
+  const std::size_t growth = kept * 3 < blocks.size() * 2 ? 2 : 4;
   blocks.resize(kept);
 
   lock.lock();
   partition.blocks.insert(partition.blocks.begin(), blocks.begin(), blocks.end());
-  partition.folded_blocks = blocks.size();
+  partition.next_fold = growth * kept * sizes_.block;
 }
 
 // Lists each key's first entry in scratch.distinct, and folds its later entries into that one. A
@@ -161,7 +154,7 @@ void Totals::take(std::size_t index, Scratch& scratch, const Visit& visit) {
   visit(scratch.distinct);
   pool_of(index).give_back(partition.blocks);
   partition.blocks.clear();
-  partition.folded_blocks = 0;
+  partition.next_fold = 0;
 }
 
 void Totals::take_last(std::size_t index, Scratch& scratch, const Visit& visit) {

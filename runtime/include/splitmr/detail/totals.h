@@ -131,7 +131,7 @@ class Totals {
   struct Partition {
     std::mutex mutex;
     std::vector<Block> blocks;
-    std::size_t folded_blocks = 0;  // how many the last fold left
+    std::size_t next_fold = 0;  // the size at which it is to be folded again
   };
 
   // Blocks for a run of neighbouring partitions, so that memory can go back as those are finished.
