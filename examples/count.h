@@ -47,13 +47,14 @@ struct Counting {
              std::span<const splitmr::DecimalTotals> numbers, splitmr::Output& out) const {
     row.clear();
     if (key_fields > 1) {
-      splitmr::split_key(key, key_text, [&](std::string_view cell) { row.push_back({cell}); });
+      splitmr::split_key(key, key_text,
+                         [&](std::string_view cell) { row.emplace_back().text = cell; });
     } else if (key_fields == 1 || totals.empty()) {
-      row.push_back({key});
+      row.emplace_back().text = key;
     }
     texts.assign(1, std::to_string(rows));
     for (const Total& total : totals) texts.push_back((numbers[total.field].*total.text)());
-    for (const std::string& text : texts) row.push_back({.text = text, .is_number = true});
+    for (const std::string& text : texts) row.emplace_back() = {.text = text, .is_number = true};
     out.write_row(row);
   }
 };

@@ -5,7 +5,7 @@ import gzip
 import io
 import json
 import random
-from collections import defaultdict
+from collections import Counter, defaultdict
 from decimal import Decimal, getcontext
 from fractions import Fraction
 
@@ -240,6 +240,20 @@ def test_a_field_that_is_unknown_or_ambiguous_is_refused(here, name, text, args,
 def test_examples(here, name, text, args, expected):
     here.write(name, text)
     assert count(here, *args, name) == expected
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_fields_of_plain_text_are_those_of_a_split_at_whitespace(here, seed):
+    rng = random.Random(seed)
+    gaps = [" "] * rng.choice([1, 50]) + ["", "  ", "\t", " \f"]
+    edges = [""] * rng.choice([1, 50]) + [" ", "\t"]
+    lines = [rng.choice(edges) + rng.choice(gaps).join(rng.choices("abc", k=rng.randrange(5)))
+             + rng.choice(edges) for _ in range(20_000)]
+    here.write("in", "".join(line + rng.choice(["\n", "\r\n"]) for line in lines))
+    done = here.run("count", "--by", "1,3", "in", "-")
+    keys = Counter("\t".join((line.split() + [""] * 3)[:3:2]) for line in lines)
+    assert done.stdout.decode() == "".join(f"{key}\t{n}\n" for key, n in sorted(keys.items()))
+    assert f"field 1 is lacking in {sum(not line.split() for line in lines):,} " in done.err
 
 
 def test_keys_may_exceed_the_memory(here):

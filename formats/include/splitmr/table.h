@@ -5,6 +5,7 @@
 #include <splitmr/input_format.h>
 #include <splitmr/pattern.h>
 
+#include <cstring>
 #include <functional>
 #include <optional>
 #include <vector>
@@ -17,10 +18,11 @@ enum class Quotes : std::uint8_t {
   none,       // a quote is text
 };
 
-// How a CSV file marks its cells.
+// How a row marks its cells.
 struct Dialect {
   char separator = ',';
   Quotes quotes = Quotes::doubled;
+  bool is_whitespace = false;  // plain text, in which any run of whitespace separates
 
   bool operator==(const Dialect&) const = default;
 };
@@ -76,7 +78,9 @@ std::shared_ptr<const InputFormat> format_by_suffix(const TableOptions& options,
 class Cells {
  public:
   // Empty if the record lacks the field.
-  std::string_view operator[](std::size_t index) const { return picked_[index]; }
+  std::string_view operator[](std::size_t index) const {
+    return {picked_[index].data(), picked_[index].size()};
+  }
   bool lacks(std::size_t index) const { return picked_[index].data() == nullptr; }
   bool lacks_any() const { return lacks_any_; }
 
@@ -100,8 +104,8 @@ class Fields {
     return pick(record, cells) || split_and_pick(record.whole(), record.table, cells);
   }
 
-  // The one byte that separates the fields of plain text, if that is how they are found.
-  std::optional<char> separator() const;
+  // What separates the fields of plain text, if that is whitespace or one byte.
+  std::optional<Dialect> separator() const;
 
   // Adds 1 to the counter LACKING.NAME for each field that the cells lack. `out` is a job's.
   template <class Out>
@@ -123,14 +127,16 @@ class Fields {
     std::string_view* picked = cells.picked_.data();
     for (const std::size_t column : columns) {
       if (column >= ends.size()) return false;
-      std::string_view cell(column == 0 ? record.text.data() : base + ends[column - 1] + 1,
-                            base + ends[column]);
-      if (cell.starts_with('"') && record.table != nullptr &&
+      // Two pointers and not a string_view, which g++ would copy through the stack, and stall.
+      const char* start = column == 0 ? record.text.data() : base + ends[column - 1] + 1;
+      const char* end = base + ends[column];
+      if (*start == '"' && record.table != nullptr &&
           record.table->dialect.quotes != Quotes::none) {
-        cell = cell.substr(1, cell.size() - 2);
-        if (cell.find('"') != cell.npos) return false;
+        ++start;
+        --end;
+        if (std::memchr(start, '"', end - start) != nullptr) return false;
       }
-      *picked++ = cell;
+      std::construct_at(picked++, start, end);
     }
     cells.lacks_any_ = false;
     return true;

@@ -64,9 +64,9 @@ Fields::Fields(const TableOptions& options, std::optional<Pattern> pattern)
   }
 }
 
-std::optional<char> Fields::separator() const {
-  if (pattern_ || named_ || separator_.size() != 1) return std::nullopt;
-  return separator_.front();
+std::optional<Dialect> Fields::separator() const {
+  if (pattern_ || named_ || separator_.size() > 1 || columns_.empty()) return std::nullopt;
+  return Dialect{separator_.empty() ? ' ' : separator_.front(), Quotes::none, separator_.empty()};
 }
 
 bool Fields::split_and_pick(std::string_view text, const Table* table, Cells& cells) const {

@@ -91,9 +91,9 @@ class Walk {
     paths_ = paths;
     cells_ = cells;
     std::ranges::fill(cells, std::string_view());
-    routes_.assign(paths.size(), 0);
-    matches_.clear();
-    for (std::size_t i = 0; i < paths.size(); ++i) matches_.push_back({i});
+    routes_.resize(paths.size());  // A stale one can only clear a cell that is null.
+    matches_.resize(paths.size());
+    for (std::size_t i = 0; i < paths.size(); ++i) matches_[i] = {i};
     int values = 0;
     for (json::value value : parse(line)) {
       visit(value, 0, 0);

@@ -37,7 +37,14 @@ std::uint16_t* list_ends(std::string_view text, Dialect dialect, std::uint16_t* 
     std::uint64_t ends =
         Set::find(bytes, dialect.separator) | crs | (lfs & ~following(crs, last_crs));
     last_crs = crs;
-    if (dialect.quotes != Quotes::none) {
+    if (dialect.is_whitespace) {
+      // Most logs have one space between fields. The list ends before anything else.
+      const std::uint64_t marks = ends | lfs;
+      const std::uint64_t odd =
+          (Set::whitespace(bytes) & ~marks) | (ends & following(marks, last_marks));
+      if (odd != 0) return Set::list_bits(ends & (odd - 1) & ~odd, base, out);
+      last_marks = marks;
+    } else if (dialect.quotes != Quotes::none) {
       const std::uint64_t quotes = Set::find(bytes, '"');
       const std::uint64_t marks = ends | lfs | quotes;
       const std::uint64_t inside = running_parity(quotes) ^ -(last_inside >> 63);

@@ -14,11 +14,14 @@ constexpr auto is_ending = [](Bytes16 b) { return (b == '\n') | (b == '\r'); };
 }  // namespace
 
 std::size_t find_line_end(std::string_view text, std::size_t from) {
-  for (; from + 64 <= text.size(); from += 64) {
-    if (const std::uint64_t mask = mask64(&text[from], is_ending)) {
-      return from + std::countr_zero(mask);
+  from = with_vectors([text, from]<class Set>(Set /*set*/) {
+    std::size_t at = from;
+    for (; at + 64 <= text.size(); at += 64) {
+      if (const std::uint64_t mask = Set::find(&text[at], '\n') | Set::find(&text[at], '\r'))
+        return at + std::countr_zero(mask);
     }
-  }
+    return at;
+  });
   for (; from < text.size(); ++from) {
     if (text[from] == '\n' || text[from] == '\r') return from;
   }

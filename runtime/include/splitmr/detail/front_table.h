@@ -58,8 +58,7 @@ class FrontTable {
         continue;
       }
       Slot* const slot = slot_of(packed);
-      prefetch(slot);
-      *next++ = {{packed, value}, slot};
+      enqueue(*next++, packed, value, slot);
       if (next != queue_.end()) continue;
       queued_ = queue_.size();
       drain();
@@ -102,9 +101,8 @@ class FrontTable {
       ++early_hits_;
       return;
     }
-    prefetch(slot);
     const std::size_t count = queued_++;
-    queue_[count] = {{packed, value}, slot};
+    enqueue(queue_[count], packed, value, slot);
     if (count + 1 == queue_.size()) drain();
   }
 
@@ -112,7 +110,11 @@ class FrontTable {
     return slots_ + (key.hash(seeds_) & last_slot_);
   }
 
-  [[gnu::always_inline]] static void prefetch(const Slot* slot) {
+  [[gnu::always_inline]] static void enqueue(Queued& queued, const Packed& key, const Value& value,
+                                             Slot* slot) {
+    key.copy_to(queued.item.key);
+    queued.item.total = value;
+    queued.slot = slot;
     __builtin_prefetch(slot);
     if constexpr (sizeof(Slot) != 32)
       __builtin_prefetch(reinterpret_cast<const char*>(slot + 1) - 1);

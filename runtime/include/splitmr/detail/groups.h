@@ -58,14 +58,21 @@ class Groups final : public Values<Job> {
       task_.note_hot_key(group_text(), size);
     if (next_ == nullptr) return false;
     ++groups_;
-    task_.group = group_start_ = copied(next_->key, group_bytes_);
+    // Each view is made anew, since g++ would stall on loading one that it has just stored.
+    const std::size_t length = next_->key.size();
+    const char* const start = copied(next_->key, group_bytes_).data();
+    task_.group = {start, length};
+    present_key_ = {start, length};
     if constexpr (by_prefix) {
-      group_ = decode_group<Job>(group_start_, group_key_, group_fields_);
+      group_ = decode_group<Job>({start, length}, group_key_, group_fields_);
     } else {
-      decode(group_start_, group_key_, group_fields_);
+      decode({start, length}, group_key_, group_fields_);
     }
-    this->key_ = group_key_;
-    present_key_ = group_start_;
+    if constexpr (Text<Key>) {
+      this->key_ = std::string_view(start, length);
+    } else {
+      this->key_ = group_key_;
+    }
     take_value(true);
     return true;
   }
@@ -93,7 +100,7 @@ class Groups final : public Values<Job> {
     if constexpr (by_prefix) {
       this->has_value_ = next_ != nullptr && next_->key.starts_with(group_);
     } else {
-      this->has_value_ = !HasFold<Job> && next_ != nullptr && next_->key == group_start_;
+      this->has_value_ = !HasFold<Job> && next_ != nullptr && next_->key == present_key_;
     }
     if (this->has_value_) take_value(false);
   }
@@ -144,10 +151,9 @@ class Groups final : public Values<Job> {
   std::int64_t records_read_ = 0;
 
   Key group_key_{};
-  std::string_view group_start_;  // the bytes of the group's first key
-  std::string_view group_;        // those of them that every key of the group starts with
+  std::string_view group_;  // the bytes that every key of the group starts with
   std::string_view present_key_;
-  std::string group_bytes_;
+  std::string group_bytes_;  // of the group's first key
   std::string key_bytes_;
   // Decoded strings are views of these.
   std::string group_fields_;

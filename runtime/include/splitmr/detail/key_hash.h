@@ -29,8 +29,11 @@ inline std::uint64_t mixed(std::uint64_t a, std::uint64_t b) {
 // For a key of 16 bytes or more.
 inline std::uint64_t hash_long_key(std::string_view key, const HashSeeds& seeds) {
   std::uint64_t hash = key.size();
+  // The multiplications do not wait for each other. The seed's step makes their order matter.
+  std::uint64_t seed = seeds[0];
   const auto add = [&](const char* bytes) {
-    hash += mixed(load_word(bytes) ^ seeds[0], (load_word(bytes + 8) ^ seeds[1]) + hash);
+    hash += mixed(load_word(bytes) ^ seed, load_word(bytes + 8) ^ seeds[1]);
+    seed += seeds[2];
   };
   for (std::size_t i = 0; i + 16 < key.size(); i += 16) add(key.data() + i);
   add(key.data() + key.size() - 16);

@@ -14,12 +14,12 @@ class ManyRecords {
 
   // Given Fields::separator(), it finds the fields of plain text along with its lines.
   template <class Visit>
-  void for_each(const Visit& visit, std::optional<char> separator = {}) {
+  void for_each(const Visit& visit, std::optional<Dialect> separator = {}) {
     if (!input_.has_blocks()) {
       for (Record record; input_.next(record);) visit(std::as_const(record));
       return;
     }
-    detail::ShortRows rows({separator.value_or('\0'), Quotes::none});
+    detail::ShortRows rows(separator.value_or(Dialect{'\0', Quotes::none}));
     for (LineBlock block; input_.next_block(block);) {
       for (std::string_view rest = block.text; !rest.empty();) {
         Record record{block.offset + (rest.data() - block.text.data())};

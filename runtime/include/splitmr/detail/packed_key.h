@@ -41,6 +41,12 @@ class PackedKey {
     }
   }
 
+  // Word by word. g++ would make a plain copy through the stack, and stall on loading it.
+  [[gnu::always_inline]] void copy_to(PackedKey& other) const {
+#pragma GCC unroll 8
+    for (std::size_t i = 0; i < words; ++i) other.words_[i] = words_[i];
+  }
+
   [[gnu::always_inline]] bool operator==(const PackedKey& other) const {
     std::uint64_t difference = 0;
 #pragma GCC unroll 8

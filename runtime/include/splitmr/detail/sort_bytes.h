@@ -73,8 +73,9 @@ template <class T>
       const std::size_t length = find_byte(rest, [](Bytes16 b) { return b == 0; });
       copy_short({rest.data(), length}, out);
       const bool has_ended = length == rest.size();
-      std::memcpy(out + length, has_ended ? "\0\0" : "\0\xFF", 2);
-      out += length + 2;
+      out += length;
+      *out++ = '\0';
+      *out++ = has_ended ? '\0' : '\xFF';
       if (has_ended) break;
       rest.remove_prefix(length + 1);
     }
