@@ -69,6 +69,7 @@ void check_against_sequential() {
 
 TEST(Engine, FoldsAsTheSequentialVersionDoes) { check_against_sequential<WordCount>(); }
 TEST(Engine, FoldsNumbersIntoRanges) { check_against_sequential<Extremes>(); }
+TEST(Engine, FoldsWithinGroups) { check_against_sequential<NestedFold>(); }
 TEST(Engine, KeepsValuesInInputOrderThroughACombiner) { check_against_sequential<Concatenate>(); }
 TEST(Engine, KeepsValuesInInputOrderThroughGrouping) { check_against_sequential<Textbook>(); }
 TEST(Engine, SortsWithinGroups) { check_against_sequential<Nested>(); }

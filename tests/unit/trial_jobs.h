@@ -75,6 +75,23 @@ struct Nested : Stamping {
   }
 };
 
+// A fold within groups, under keys of every kind of field, some too long for the front table.
+struct NestedFold {
+  using Key = std::tuple<splitmr::Descending<std::string_view>, std::int8_t, double, std::string,
+                         std::int32_t>;
+  using Value = std::int64_t;
+  static constexpr int group_by = 1;
+  static constexpr auto fold = splitmr::sum;
+  static constexpr auto partition = splitmr::by_range;
+
+  void map(splitmr::Record line, splitmr::Emitter<NestedFold>& out) const {
+    const auto [first, second] = splitmr::fields<2>(line.text);
+    const int size = static_cast<int>(line.text.size());
+    out.emit({first, size % 2 - 1, (size % 3 - 1) * 0.0, std::string(second), size % 2 * -70'000},
+             size);
+  }
+};
+
 // A fold on pairs of numbers, under keys that are numbers, in ranges.
 struct Extremes : Stamping {
   using Key = int;
