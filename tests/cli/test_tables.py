@@ -110,7 +110,7 @@ def test_a_cell_with_digits_is_never_called_missing(here, total, cell):
     ("a.csv", "city,n\nOslo,1,\nOslo,2, ,\n", "--by city", "Oslo\t2\n", ""),
     ("a.csv", "city,n,\nOslo,1\n", "--by city", "Oslo\t1\n", ""),
     ("a.csv", 'score\n1\n""\n\n1\n', "--by score", "\t1\n1\t2\n", ""),
-    ("a.csv", NOTE, "--by city --bad-rows pad", "\t1\n7\t1\nOslo\t1\n", "2 short rows as if padded"),
+    ("a.csv", NOTE, "--by city --bad-rows pad", "\t1\n7\t1\nOslo\t1\n", "read 2 short rows"),
     ("a.csv", "a,1\nb\n", "--by 2 --no-header", "\t1\n1\t1\n", "field 2 is lacking in 1 record"),
     ("a.tsv", 'k\tt\na\t"one\ntwo"\n', "--by t", "one\\ntwo\t1\n", ""),
     ("a.txt", "a 1\nb\n", "--by 2 --sum 2", "\t1\t\n1\t1\t1\n", "field 2 is lacking in 1 record,"),

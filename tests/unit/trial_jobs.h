@@ -87,7 +87,7 @@ struct NestedFold {
   void map(splitmr::Record line, splitmr::Emitter<NestedFold>& out) const {
     const auto [first, second] = splitmr::fields<2>(line.text);
     const int size = static_cast<int>(line.text.size());
-    out.emit({first, size % 2 - 1, (size % 3 - 1) * 0.0, std::string(second), size % 2 * -70'000},
+    out.emit({first, size % 2 - 1, (size % 3 - 1) / 4.0, std::string(second), size % 2 * -70'000},
              size);
   }
 };

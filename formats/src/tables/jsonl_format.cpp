@@ -93,8 +93,8 @@ class JsonReader final : public RecordReader {
   // Once there are many, it keeps only the spellings of the fields.
   std::vector<std::string> list_paths(const std::vector<FieldName>& fields) {
     constexpr std::size_t many = 1000;
-    std::vector<std::string> wanted;
-    for (const FieldName& field : fields) wanted.push_back(folded_name(field.name));
+    std::vector<std::string> wanted(fields.size());
+    std::ranges::transform(fields, wanted.begin(), folded_name, &FieldName::name);
     std::vector<std::string> paths;
     std::set<std::string> seen;
     const auto add = [&](const std::string& path) {

@@ -12,9 +12,10 @@ namespace splitmr::detail {
 template <class T>
 inline constexpr bool has_vector = is_vector<T>;
 template <class... T>
-inline constexpr bool has_vector<std::tuple<T...>> = (has_vector<T> || ...);
+inline constexpr bool has_vector<std::tuple<T...>> =
+    std::disjunction_v<std::bool_constant<has_vector<T>>...>;
 template <class A, class B>
-inline constexpr bool has_vector<std::pair<A, B>> = has_vector<A> || has_vector<B>;
+inline constexpr bool has_vector<std::pair<A, B>> = has_vector<std::tuple<A, B>>;
 template <class T>
 inline constexpr bool has_vector<Descending<T>> = has_vector<T>;
 

@@ -123,9 +123,9 @@ class Totals {
   // Once every Writer is flushed: folds a partition, and shows `visit` each of its keys' totals.
   // They last until a Writer next adds. Threads may take different partitions at once.
   using Visit = std::function<void(std::span<const Entry>)>;
-  void take(std::size_t partition, Scratch& scratch, const Visit& visit);
+  void take(std::size_t index, Scratch& scratch, const Visit& visit);
   // The same, if nothing more will be added. The entries last for the call.
-  void take_last(std::size_t partition, Scratch& scratch, const Visit& visit);
+  void take_last(std::size_t index, Scratch& scratch, const Visit& visit);
 
  private:
   struct Partition {
@@ -148,7 +148,7 @@ class Totals {
   static constexpr std::size_t partitions_per_pool = 32;
 
   Pool& pool_of(std::size_t partition) { return pools_[partition / partitions_per_pool]; }
-  void add_block(std::size_t partition, const Block& block, Scratch& scratch, TotalSink& sink);
+  void add_block(std::size_t index, const Block& block, Scratch& scratch, TotalSink& sink);
   void fold(std::span<const Block> blocks, Scratch& scratch) const;
   std::size_t compact(std::span<Block> blocks, std::span<const Entry> distinct) const;
 
