@@ -68,11 +68,18 @@ UnsortedRanges::UnsortedRanges(const Shuffle& shuffle, const RangeOptions& optio
 // A stable counting sort by range.
 void UnsortedRanges::rearrange(Batch& batch, const RangeFinder& finder, Scratch& scratch) const {
   scratch.found.resize(batch.records);
+  std::string padded_key;
   const char* next = batch.bytes.data();
   for (Scratch::Found& found : scratch.found) {
     __builtin_prefetch(next + 2048);
     const StoredRecord record = read_stored(next);
-    found = {static_cast<std::uint32_t>(finder.find(record.key)),
+    std::string_view key = record.key;
+    // The finder reads a little past a key, and another thread may be writing the next batch.
+    if (key.end() + stored_padding > std::to_address(batch.bytes.end())) [[unlikely]] {
+      key = key.substr(0, IndexEntry::longest_key + 1);  // No cut is as long.
+      key = {padded_key.assign(key).append(stored_padding, '\0').data(), key.size()};
+    }
+    found = {static_cast<std::uint32_t>(finder.find(key)),
              static_cast<std::uint32_t>(record.bytes.size())};
     next = record.bytes.end();
   }
