@@ -71,7 +71,7 @@ void read_by_fields(JobSpec& spec) {
       if (!name.starts_with(lacking) || count < counters[Counter::map_input_records]) continue;
       const std::optional<Table>& table = known->table;
       throw UsageError(fmt::format(
-          "no record has a field {}. {}", printable(name.substr(lacking.size())),
+          "no record has the field {}. {}", printable(name.substr(lacking.size())),
           !table ? "In plain text, whitespace separates the fields, unless -t names a separator. "
                    "For a table, add --input-format csv or jsonl."
           : table->is_json ? "The first lines have: " + list_of(table->names)
