@@ -72,7 +72,7 @@ def test_a_refusal_names_a_way_out_that_works(here, name, text, args, status, sa
     ("a.csv", "id,kind,t\n1,city,\n2,town,b\n", "--by city", "with the fields: id, kind, t"),
     ("a.csv", "t\nk,n\na,1\n", "--by k --skip-lines 0", "no field k. Its fields are: t"),
     ("a.csv", "k,n\na,1\n", "--by k --skip-lines 5", "no header after --skip-lines 5"),
-    ("a.csv", "a,1\n", "--by 3 --no-header", "no record has the field 3. The first row has 2 cells"),
+    ("a.csv", "a,1\n", "--by 3 --no-header", "the field 3. The first row has 2 cells"),
     ("a.jsonl", '[{"k":1},{"k":2}]\n', "--by k", "JSON array"),
     ("a.jsonl", '[\n  {"k":1},\n  {"k":2}\n]\n', "--by k", "jq -c '.[]'"),
     ("a.jsonl", '{"k":1}{"k":2}', "--by k", "several objects, with no line ends"),

@@ -1,6 +1,7 @@
 #include "codecs/not_text.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <splitmr/printable.h>
 
 #include "files/folder.h"
