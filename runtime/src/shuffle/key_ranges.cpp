@@ -93,7 +93,10 @@ KeyRange KeyRanges::operator[](std::uint64_t index) const {
   for (std::size_t i = 0; i < shuffle_.runs().size(); ++i) {
     const Run& run = shuffle_.runs()[i];
     const auto place_of = [&](const Cut& cut) {
-      return cut.offsets.empty() ? lower_bound(run, cut.key, scratch) : RunPosition{cut.offsets[i]};
+      if (!cut.offsets.empty()) return RunPosition{cut.offsets[i]};
+      const RunSegment searched = segment_searched(run, cut.key);
+      if (run.file != nullptr) shuffle_.wait_for_room({&searched, 1}, index);
+      return lower_bound(run, cut.key, scratch);
     };
     const RunPosition begin = place_of(start.cut);
     const std::uint64_t end = next != nullptr ? place_of(next->cut).offset : run.size;

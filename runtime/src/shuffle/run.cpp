@@ -112,16 +112,20 @@ void discard_before(const Run& run, std::string_view key) {
   run.file->discard(run.file_offset, after[-1].offset);
 }
 
+RunSegment segment_searched(const Run& run, std::string_view key) {
+  const auto after = first_entry_from(run, key);
+  if (after == run.index.begin()) return {&run, 0, 0};
+  return {&run, after[-1].offset, after == run.index.end() ? run.size : after->offset};
+}
+
 RunPosition lower_bound(const Run& run, std::string_view key, Pages& scratch) {
   const auto after = first_entry_from(run, key);
   if (after == run.index.begin()) return {};
-  const IndexEntry& before = after[-1];
   // The answer is about halfway to the next entry, so small reads waste least.
   const std::size_t buffer = RunCursor::buffer_needed(run) + (8 << 10);
   if (run.file != nullptr && scratch.size() < buffer) scratch.resize(buffer);
-  RunCursor cursor({&run, before.offset, after == run.index.end() ? run.size : after->offset},
-                   {scratch.data(), run.file != nullptr ? buffer : 0});
-  std::uint64_t rank = before.rank;
+  RunCursor cursor(segment_searched(run, key), {scratch.data(), run.file != nullptr ? buffer : 0});
+  std::uint64_t rank = after[-1].rank;
   while (cursor.advance() && cursor.record().key < key) ++rank;
   return {cursor.offset(), rank};
 }

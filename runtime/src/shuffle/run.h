@@ -143,6 +143,8 @@ struct RunPosition {
   std::uint64_t rank = 0;
 };
 
+// What lower_bound() reads of `run` to find `key`: the records between two index entries.
+RunSegment segment_searched(const Run& run, std::string_view key);
 // The place before the first record whose key is not less than `key`, which is no longer than an
 // index entry's. `scratch` is for reading.
 RunPosition lower_bound(const Run& run, std::string_view key, Pages& scratch);
