@@ -66,7 +66,7 @@ void read_by_fields(JobSpec& spec) {
     if (!known->table) known->table = table;
   };
   spec.check_maps = [known](const Counters& counters) {
-    constexpr std::string_view lacking = "LACKING.";
+    const std::string lacking = fmt::format("{}.", lacking_group);
     for (const auto& [name, count] : counters.all()) {
       if (!name.starts_with(lacking) || count < counters[Counter::map_input_records]) continue;
       const std::optional<Table>& table = known->table;

@@ -149,8 +149,17 @@ def test_json_lines_are_read_as_python_reads_them(here, seed):
     pytest.param("[" * 100_000 + "]" * 100_000, id="deep"),
 ])
 def test_a_bad_line_of_json_fails_with_its_place(here, line):
-    here.write("a.jsonl", '{"a":1}\n\n' + line + "\n")
+    here.write("a.jsonl", '{"a":1}\n\n' + line + '\n{"a":1}\n')
     assert "a.jsonl, line 3: the line is not valid JSON" in refusal(here, "--by", "a", "a.jsonl")
+
+
+@pytest.mark.parametrize("lines", [
+    ['{"a":1', '"b":2}'], ['{"a":"x', 'y"}'], ["[1", "2]"], ['{"a":1},{"a":[2', "3]}"],
+])
+def test_lines_that_are_json_only_together_are_each_bad(here, lines):
+    here.write("a.jsonl", "\n".join(['{"a":1}'] * 3 + lines + ['{"a":1}'] * 3))
+    assert "a.jsonl, line 4: the line is not valid JSON" in refusal(here, "--by", "a", "a.jsonl")
+    assert count(here, "--by", "a", "--bad-rows", "skip", "a.jsonl") == "1\t6\n"
 
 
 CLEAN = 'id,t\n1,"a\nb"\n2,"c ""d"", e"\n1,5" disk\n'

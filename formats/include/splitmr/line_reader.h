@@ -33,11 +33,15 @@ class LineReader final : public RecordReader {
   // `options` outlives the reader.
   LineReader(const Chunk& chunk, ReadContext& context, const LineOptions& options);
 
-  bool next(Record& record) override;
+  bool next(Record& record) override { return next(record, 0); }
+  // The same, if the line is known to have at least `from` bytes.
+  bool next(Record& record, std::size_t from);
   // Only for the default line endings, with no max_length.
   bool next_block(LineBlock& block) override;
 
   std::uint64_t offset() const override { return buffer_.offset(); }
+  // Where in memory the next line starts.
+  const char* position() const { return buffer_.bytes().data(); }
   // What follows the last record, as ChunkBuffer::peek() gives it.
   std::string_view peek(std::size_t count) { return buffer_.peek(count); }
 

@@ -29,6 +29,8 @@ inline void release_if_large(std::string& buffer) {
   if (buffer.capacity() > 256 << 10) std::string().swap(buffer);
 }
 
+inline constexpr std::size_t huge_page = 2 << 20;
+
 class Pages {
  public:
   Pages() = default;

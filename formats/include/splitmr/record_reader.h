@@ -19,6 +19,8 @@ struct Record {
   // For Fields, if the reader has found them: where the cells end, from some byte before the text.
   // Whoever changes the text must clear it.
   std::span<const std::uint16_t> cell_ends;
+  // For Fields too, if the reader has them: the text of each of TableOptions::fields.
+  const std::string_view* cells = nullptr;
 
   // A column's text, the value at a JSON path, or a word of plain text. Numbers start at 1. A cell
   // that is missing is empty. For speed, use Fields (table.h).

@@ -93,6 +93,9 @@ class Cells {
   bool lacks_any_ = false;
 };
 
+// The counter group that says, for each field, how many records lack it.
+inline constexpr std::string_view lacking_group = "LACKING";
+
 // Picks fields out of records. Threads may share one.
 class Fields {
  public:
@@ -101,7 +104,7 @@ class Fields {
 
   // Returns false if the pattern does not match. Throws a BadRecord if the record is not valid.
   [[gnu::always_inline]] bool read(const Record& record, Cells& cells) const {
-    return pick(record, cells) || split_and_pick(record.whole(), record.table, cells);
+    return pick(record, cells) || split_and_pick(record.whole(), record.table, record.cells, cells);
   }
 
   // What separates the fields of plain text, if that is whitespace or one byte.
@@ -113,7 +116,8 @@ class Fields {
     if (!cells.lacks_any()) [[likely]]
       return;
     for (std::size_t i = 0; i < counter_names_.size(); ++i) {
-      if (cells.lacks(i) && !counter_names_[i].empty()) ++out.counter("LACKING", counter_names_[i]);
+      if (cells.lacks(i) && !counter_names_[i].empty())
+        ++out.counter(lacking_group, counter_names_[i]);
     }
   }
 
@@ -141,7 +145,8 @@ class Fields {
     cells.lacks_any_ = false;
     return true;
   }
-  bool split_and_pick(std::string_view text, const Table* table, Cells& cells) const;
+  bool split_and_pick(std::string_view text, const Table* table, const std::string_view* known,
+                      Cells& cells) const;
 
   std::string separator_;
   std::optional<Pattern> pattern_;

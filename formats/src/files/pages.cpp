@@ -9,8 +9,6 @@
 namespace splitmr {
 namespace {
 
-constexpr std::size_t huge_page = 2 << 20;
-
 char* checked(void* address, std::size_t size) {
   if (address == MAP_FAILED) throw std::bad_alloc();
   // Tables and sort buffers are touched all over, and huge pages spare most of the TLB misses.

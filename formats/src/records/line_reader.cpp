@@ -120,12 +120,11 @@ bool LineReader::continues_a_chain(std::string_view text) const {
   return around.find(delimiter_) != npos;
 }
 
-bool LineReader::next(Record& record) {
-  while (owns_next_) {
+bool LineReader::next(Record& record, std::size_t from) {
+  for (; owns_next_; from = 0) {
     // Hadoop gives the first line the key 0, even after a byte order mark.
     const std::uint64_t key = buffer_.offset() == mark_length_ ? 0 : buffer_.offset();
     std::uint64_t dropped = 0;
-    std::size_t from = 0;
     std::optional<Ending> ending;
     while (!(ending = find_ending(from))) {
       // A line that will be skipped is not kept.

@@ -69,13 +69,17 @@ std::optional<Dialect> Fields::separator() const {
   return Dialect{separator_.empty() ? ' ' : separator_.front(), Quotes::none, separator_.empty()};
 }
 
-bool Fields::split_and_pick(std::string_view text, const Table* table, Cells& cells) const {
+bool Fields::split_and_pick(std::string_view text, const Table* table,
+                            const std::string_view* known, Cells& cells) const {
+  if (columns_.empty() && !pattern_) return true;
   cells.picked_.resize(columns_.size());
   if (pattern_) table = nullptr;
   if (table != nullptr && table->columns.size() + table->paths.size() != columns_.size())
     throw Error("these Fields were not made from the job's own TableOptions.");
 
-  if (table != nullptr && table->is_json) {
+  if (table != nullptr && known != nullptr) {
+    for (std::string_view& cell : cells.picked_) cell = *known++;
+  } else if (table != nullptr && table->is_json) {
     read_json(text, table->paths, cells.picked_, cells.text_);
   } else {
     cells.all_.resize(table != nullptr ? table->width : width_);
@@ -104,12 +108,12 @@ bool Fields::split_and_pick(std::string_view text, const Table* table, Cells& ce
 
 std::string Record::field(std::string_view name) const {
   const FieldName wanted(name);
-  std::vector<std::string_view> cells(1);
+  std::vector<std::string_view> found(1);
   std::string unquoted;
   if (table != nullptr && table->is_json) {
     const std::string path = wanted.spelling_in(table->names, table->folded_names);
-    read_json(text, {&path, 1}, cells, unquoted);
-    return std::string(cells[0]);
+    read_json(text, {&path, 1}, found, unquoted);
+    return std::string(found[0]);
   }
   const bool has_names = table != nullptr && !table->names.empty();
   const auto column = has_names ? wanted.find_in(table->names, table->folded_names) : wanted.index;
@@ -118,10 +122,10 @@ std::string Record::field(std::string_view name) const {
     throw UsageError(fmt::format("there is no field {}. The fields are: {}", printable(name),
                                  list_of(table->names)));
   }
-  cells.resize(*column + 1);
-  table != nullptr ? split_row(text, table->dialect, cells, unquoted)
-                   : split_text(whole(), "", cells);
-  return std::string(cells.back());
+  found.resize(*column + 1);
+  table != nullptr ? split_row(text, table->dialect, found, unquoted)
+                   : split_text(whole(), "", found);
+  return std::string(found.back());
 }
 
 }  // namespace splitmr

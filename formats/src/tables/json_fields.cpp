@@ -83,25 +83,38 @@ void replace_lone_surrogates(std::span<char> bytes) {
   }
 }
 
+}  // namespace
+
 // Visits every value, since the library checks only what is asked for.
-class Walk {
+class JsonWalk {
  public:
-  void read(std::string_view line, std::span<const std::string> paths,
+  // `cells` has a row for each line.
+  void read(std::span<const std::string_view> lines, std::span<const std::string> paths,
             std::span<std::string_view> cells) try {
     paths_ = paths;
-    cells_ = cells;
     std::ranges::fill(cells, std::string_view());
     routes_.resize(paths.size());  // A stale one can only clear a cell that is null.
-    matches_.resize(paths.size());
-    for (std::size_t i = 0; i < paths.size(); ++i) matches_[i] = {i};
-    int values = 0;
-    for (json::value value : parse(line)) {
-      visit(value, 0, 0);
-      const std::string_view rest(document_.current_location().value(), &text_[1] + line.size());
-      if (rest.starts_with('{')) refuse("it holds several objects, with no line ends between them");
-      ++values;
+    // A match goes one level down for each dot in its path.
+    std::size_t most_matches = 0;
+    for (const std::string& path : paths) most_matches += path.size() + 2;
+    matches_.resize(std::max(matches_.size(), most_matches));
+    Level top{0, paths.size()};
+    for (std::size_t i = 0; i < paths.size(); ++i) {
+      matches_[i] = {i};
+      top.initials |= initial_bit(paths[i][0]);
     }
-    if (values != 1 || document_.current_location().error() != simdjson::OUT_OF_BOUNDS)
+    std::size_t count = 0;
+    for (json::value value : parse(lines)) {
+      if (count == lines.size()) refuse("it is not one value");
+      line_ = lines[count];
+      cells_ = cells.subspan(count++ * paths.size(), paths.size());
+      visit(value, 0, top);
+      const char* const end = document_.current_location().value();
+      if (*end == '{') refuse("it holds several objects, with no line ends between them");
+      if (end != copy_ + line_.size()) refuse("it is not one value");
+      copy_ = end + 1;
+    }
+    if (count < lines.size() || document_.current_location().error() != simdjson::OUT_OF_BOUNDS)
       refuse("it is not one value");
   } catch (const simdjson::simdjson_error& error) {
     const std::string_view what = error.what();
@@ -110,7 +123,7 @@ class Walk {
 
   void list(std::string_view line, const std::function<void(const std::string&)>& found) try {
     std::string path;
-    for (json::value value : parse(line)) list(value, path, 0, found);
+    for (json::value value : parse({&line, 1})) list(value, path, 0, found);
   } catch (const simdjson::simdjson_error&) {
     return;  // Whoever reads the line as a record reports the fault.
   }
@@ -123,15 +136,41 @@ class Walk {
     std::uint64_t route = 0;  // a bit for each length at which a key ended
   };
 
-  // In brackets, a line that is one number or string is a value like any other.
-  json::array parse(std::string_view line) {
-    line_ = line;
-    text_.resize(std::max(text_.size(), line.size() + 2 + simdjson::SIMDJSON_PADDING), '[');
-    text_[1 + line.copy(&text_[1], line.size())] = ']';
-    has_escapes_ = line.find('\\') != line.npos;
-    if (has_escapes_) replace_lone_surrogates({&text_[1], line.size()});
-    document_ = parser_.iterate(text_.data(), line.size() + 2, text_.size());
+  // The matches that a value has, which are matches_[first] up to matches_[last].
+  struct Level {
+    std::size_t first;
+    std::size_t last;
+    std::uint64_t initials = 0;  // an initial_bit() for each key that could continue one
+  };
+
+  static std::uint64_t initial_bit(char c) { return std::uint64_t{1} << (c & 63); }
+
+  // The lines become the items of one array. So a line that is one number or string is a value
+  // like any other, and the library indexes them all in one pass.
+  json::array parse(std::span<const std::string_view> lines) {
+    line_ = lines.front();
+    std::size_t size = 1;
+    for (const std::string_view line : lines) size += line.size() + 1;
+    text_.resize(std::max(text_.size(), size + simdjson::SIMDJSON_PADDING), '[');
+    copy_ = end_ = &text_[1];
+    for (const std::string_view line : lines) {
+      end_ += line.copy(end_, line.size());
+      *end_++ = ',';
+    }
+    end_[-1] = ']';
+    replace_lone_surrogates({&text_[1], end_});
+    backslash_ = text_.data();
+    document_ = parser_.iterate(text_.data(), size, text_.size());
     return document_.get_array();
+  }
+
+  // Whether there is a backslash in [start, end). Calls come in the order of the text.
+  [[gnu::always_inline]] bool has_escape(const char* start, const char* end) {
+    if (backslash_ < start) [[unlikely]] {
+      const std::string_view rest(start, end_);
+      backslash_ = start + std::min(rest.find('\\'), rest.size());
+    }
+    return backslash_ < end;
   }
 
   [[noreturn]] void refuse(std::string_view cause) const {
@@ -142,24 +181,15 @@ class Walk {
   }
 
   std::string_view as_written(std::string_view token) const {
-    return line_.substr(token.data() - &text_[1], token.size());
+    return line_.substr(std::min<std::size_t>(token.data() - copy_, line_.size()), token.size());
   }
 
-  bool may_match(char initial, std::size_t first) const {
-    bool may = false;
-    for (std::size_t i = first; i < matches_.size(); ++i) {
-      const std::string& path = paths_[matches_[i].path];
-      may |= path[std::min(matches_[i].length, path.size())] == initial;
-    }
-    return may || initial == '"';
-  }
-
-  // Visits the value of `key`. The matches of the value that holds it start at `first`.
+  // Visits the value of `key`, which lies in a value that has the matches `outer`.
   [[gnu::always_inline]] void descend(std::string_view key, json::value value, int depth,
-                                      std::size_t first) {
-    const std::size_t last = matches_.size();
-    for (std::size_t i = first; i < last; ++i) {
-      const Match match = matches_[i];
+                                      const Level& outer) {
+    Level level{outer.last, outer.last};
+    for (std::size_t i = outer.first; i < outer.last; ++i) {
+      const Match& match = matches_[i];
       const std::string_view path = paths_[match.path];
       const std::size_t end = match.length + key.size();
       if (end > path.size() || (end < path.size() && path[end] != '.') ||
@@ -168,11 +198,12 @@ class Walk {
       // Of two keys with one name, the last wins, with all that lies under it.
       const std::uint64_t route = match.route | std::uint64_t{1} << end % 64;
       if ((routes_[match.path] & route) == route) cells_[match.path] = {};
-      matches_.push_back({match.path, end + 1, route});
+      matches_[level.last++] = {match.path, end + 1, route};
+      if (end < path.size()) level.initials |= initial_bit(paths_[match.path][end + 1]);
     }
-    const std::string_view text = visit(value, depth + 1, last);
-    for (; matches_.size() > last; matches_.pop_back()) {
-      const Match& match = matches_.back();
+    const std::string_view text = visit(value, depth + 1, level);
+    for (std::size_t i = level.first; i < level.last; ++i) {
+      const Match& match = matches_[i];
       if (match.length <= paths_[match.path].size()) continue;
       cells_[match.path] = text;
       routes_[match.path] = match.route;
@@ -180,46 +211,46 @@ class Walk {
   }
 
   // Returns the value's text.
-  [[gnu::always_inline]] std::string_view visit(json::value value, int depth, std::size_t first) {
+  [[gnu::always_inline]] std::string_view visit(json::value value, int depth, const Level& level) {
     const std::string_view token = value.raw_json_token();
     if (token.starts_with('"')) {
-      if (has_escapes_ && token.find('\\') != token.npos) return value.get_string().value();
+      if (has_escape(token.begin(), token.end())) return value.get_string().value();
       value.get_raw_json_string().value();
       const std::string_view quoted = trimmed(token);
       return {quoted.data() + 1, quoted.size() - 2};
     }
     if (token.starts_with('{') || token.starts_with('['))
-      return visit_container(value, depth, first);
+      return visit_container(value, depth, level);
     const std::string_view word = trimmed(token);
     if (is_number(word) || is_word(word)) return word;
     if (word != "null") refuse(fmt::format("{} is no value", printable(word.substr(0, 20))));
     return "";
   }
 
-  std::string_view visit_container(json::value value, int depth, std::size_t first) {
+  std::string_view visit_container(json::value value, int depth, const Level& level) {
     if (depth >= deepest) refuse(fmt::format("it is nested more than {} deep", deepest));
     const std::string_view token = value.raw_json_token();
     if (token.starts_with('{')) {
       for (json::field field : value.get_object()) {
-        // Most keys are on no path, which their first byte shows.
         const char* const raw_key = field.key().raw();
-        if (!has_escapes_ && !may_match(*raw_key, first)) {
-          visit(field.value(), depth + 1, matches_.size());
-          continue;
+        const char* const item = field.value().raw_json_token().data();
+        if (has_escape(raw_key, item)) [[unlikely]] {
+          const std::string_view key = field.unescaped_key();
+          descend(key, field.value(), depth, level);
+        } else if ((level.initials & initial_bit(*raw_key)) != 0 || *raw_key == '"') {
+          const std::size_t length = find_byte({raw_key, item}, [](Bytes16 b) { return b == '"'; });
+          descend({raw_key, length}, field.value(), depth, level);
+        } else {  // Most keys are on no path, which their first byte shows.
+          visit(field.value(), depth + 1, {level.last, level.last});
         }
-        const std::string_view rest(raw_key, &text_[1] + line_.size());
-        const std::string_view key =
-            has_escapes_ ? field.unescaped_key().value()
-                         : rest.substr(0, find_byte(rest, [](Bytes16 b) { return b == '"'; }));
-        descend(key, field.value(), depth, first);
       }
     } else {
       std::size_t number = 0;
       for (json::value item : value.get_array()) {
-        if (first < matches_.size()) {
-          descend(std::to_string(++number), item, depth, first);
+        if (level.first < level.last) {
+          descend(std::to_string(++number), item, depth, level);
         } else {
-          visit(item, depth + 1, first);
+          visit(item, depth + 1, level);
         }
       }
     }
@@ -249,17 +280,21 @@ class Walk {
 
   json::parser parser_;
   json::document document_;
-  std::string_view line_;
   std::string text_;
-  bool has_escapes_ = false;
+  char* end_ = nullptr;              // of the array in text_
+  const char* backslash_ = nullptr;  // the next in text_, if it is not behind the walk
+  std::string_view line_;            // that is being visited
+  const char* copy_ = nullptr;       // of that line, in text_
   std::span<const std::string> paths_;
   std::span<std::string_view> cells_;
   std::vector<std::uint64_t> routes_;  // by which each cell was found
-  std::vector<Match> matches_;         // a stack, with those of the present value on top
+  std::vector<Match> matches_;         // a stack of Levels
 };
 
-Walk& own_walk() {
-  thread_local Walk walk;
+namespace {
+
+JsonWalk& own_walk() {
+  thread_local JsonWalk walk;
   return walk;
 }
 
@@ -267,9 +302,9 @@ Walk& own_walk() {
 
 void read_json(std::string_view line, std::span<const std::string> paths,
                std::span<std::string_view> cells, std::string& text) {
-  if (line.size() < long_line) return own_walk().read(line, paths, cells);
-  Walk walk;
-  walk.read(line, paths, cells);
+  if (line.size() < long_line) return own_walk().read({&line, 1}, paths, cells);
+  JsonWalk walk;
+  walk.read({&line, 1}, paths, cells);
   text.clear();
   for (const std::string_view cell : cells) text += cell;
   for (const char* next = text.data(); std::string_view & cell : cells) {
@@ -277,8 +312,19 @@ void read_json(std::string_view line, std::span<const std::string> paths,
   }
 }
 
+JsonLines::JsonLines() : walk_(std::make_unique<JsonWalk>()) {}
+JsonLines::~JsonLines() = default;
+
+bool JsonLines::read(std::span<const std::string_view> lines, std::span<const std::string> paths,
+                     std::span<std::string_view> cells) try {
+  walk_->read(lines, paths, cells);
+  return true;
+} catch (const BadRecord&) {
+  return false;
+}
+
 void list_json_paths(std::string_view line, const std::function<void(const std::string&)>& found) {
-  line.size() < long_line ? own_walk().list(line, found) : Walk().list(line, found);
+  line.size() < long_line ? own_walk().list(line, found) : JsonWalk().list(line, found);
 }
 
 }  // namespace splitmr

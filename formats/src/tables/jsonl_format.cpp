@@ -23,26 +23,53 @@ class JsonReader final : public RecordReader {
       : context_(context),
         file_(*chunk.file),
         options_(options),
+        end_(file_.is_plain() ? chunk.end() : 0),
         table_(known.find_table(file_, context, [this] { return read_head(); })) {
     const bool is_whole_file = chunk.is_first && chunk.length >= file_.size;
     if (!lines_ || !is_whole_file) lines_.emplace(chunk, context, plain_lines);
   }
 
   bool next(Record& record) override {
-    while (lines_->next(record)) {
+    while (true) {
+      parse_ahead();
+      const bool is_parsed = taken_ < ahead_.size() && ahead_[taken_].data() == lines_->position();
+      if (!lines_->next(record, is_parsed ? ahead_[taken_].size() : 0)) return false;
       record.table = &table_;
+      if (is_parsed) record.cells = cells_.data() + taken_++ * table_.paths.size();
       if (record.offset < table_.data_start) continue;
-      if (record.text.find_first_not_of(" \t") == std::string_view::npos) {
+      if (is_parsed) return true;
+      if (is_blank(record.text)) {
         ++context_.skipped.blank_rows;
       } else if (is_checked_by_fields() || is_valid(record)) {
         return true;
       }
     }
-    return false;
   }
   std::uint64_t offset() const override { return lines_->offset(); }
 
  private:
+  static bool is_blank(std::string_view line) {
+    return std::ranges::all_of(line, [](char c) { return c == ' ' || c == '\t'; });
+  }
+
+  // Parses the next few lines together. If any is not valid, each is parsed alone as it comes, so
+  // that the error is about the right line.
+  void parse_ahead() {
+    const std::uint64_t offset = lines_->offset();
+    if (offset < parsed_to_ || offset >= end_) return;
+    const std::string_view text = lines_->peek(std::min<std::uint64_t>(end_ - offset, 16 << 10));
+    ahead_.clear();
+    taken_ = 0;
+    // A line is known to be whole only once another follows it.
+    for (std::string_view whole; const std::string_view line : LineRange(text)) {
+      if (!is_blank(whole)) ahead_.push_back(whole);
+      whole = line;
+      parsed_to_ = offset + (line.data() - text.data());
+    }
+    cells_.resize(ahead_.size() * table_.paths.size());
+    if (!ahead_.empty() && !parser_.read(ahead_, table_.paths, cells_)) ahead_.clear();
+  }
+
   // A job that reads fields parses each line anyway, and fails at a bad one.
   bool is_checked_by_fields() const {
     return !options_.fields.empty() && options_.bad_rows != BadRows::skip;
@@ -124,8 +151,16 @@ class JsonReader final : public RecordReader {
   ReadContext& context_;
   const InputFile& file_;
   const TableOptions& options_;
+  // 0 if only one thread can read the file. Each thread then parses the lines that it maps.
+  std::uint64_t end_;
   std::optional<LineReader> lines_;
   const Table& table_;
+
+  JsonLines parser_;
+  std::uint64_t parsed_to_ = 0;
+  std::vector<std::string_view> ahead_;  // lines in the buffer that are known to be valid
+  std::size_t taken_ = 0;
+  std::vector<std::string_view> cells_;  // a row for each of those
 };
 
 class JsonFormat final : public InputFormat {

@@ -28,8 +28,6 @@ template <class Test>
 // Most x86-64 processors can compare twice as much at once. The hottest loops ask at run time.
 using Bytes32 = signed char __attribute__((vector_size(32)));
 
-inline bool has_avx2() { return __builtin_cpu_supports("avx2") != 0; }
-
 [[gnu::target("avx2")]] inline Bytes32 load32(const char* bytes) {
   Bytes32 vector;
   std::memcpy(&vector, bytes, sizeof vector);

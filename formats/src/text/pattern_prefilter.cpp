@@ -10,9 +10,9 @@
 #include <cstring>
 #include <numeric>
 
-#include "text/byte_masks.h"
 #include "text/pattern_syntax.h"
 #include "text/stray_bytes.h"
+#include "text/vectors.h"
 
 namespace splitmr {
 namespace {
@@ -42,46 +42,23 @@ size_t confirm(std::string_view text, size_t at, std::uint64_t mask, std::string
 
 // Tests three bytes of the literal, its first, middle and last, at many places at once. It stops at
 // the literal, or where too little text is left.
-template <class Bytes>
-[[gnu::always_inline]] inline size_t skip_to_literal(std::string_view text, size_t at,
-                                                     std::string_view literal) {
+template <class Set>
+size_t skip_to_literal(std::string_view text, size_t at, std::string_view literal) {
   const std::array<size_t, 3> offsets = {0, literal.size() / 2, literal.size() - 1};
-  const std::array<Bytes, 3> wanted = {Bytes{} + static_cast<signed char>(literal[offsets[0]]),
-                                       Bytes{} + static_cast<signed char>(literal[offsets[1]]),
-                                       Bytes{} + static_cast<signed char>(literal[offsets[2]])};
+  const std::array<char, 3> wanted = {literal[0], literal[offsets[1]], literal[offsets[2]]};
   for (; at + offsets[2] + 64 <= text.size(); at += 64) {
-    std::uint64_t likely = 0;
-#pragma GCC unroll 4
-    for (size_t part = 0; part < 64; part += sizeof(Bytes)) {
-      Bytes differences{};
+    std::uint64_t likely = ~std::uint64_t{0};
 #pragma GCC unroll 3
-      for (size_t i = 0; i < offsets.size(); ++i) {
-        Bytes bytes;
-        std::memcpy(&bytes, &text[at + part + offsets[i]], sizeof bytes);
-        differences |= bytes ^ wanted[i];
-      }
-      const Bytes matches = (differences & static_cast<signed char>(~case_bit)) == 0;
-      likely |= bits(matches) << part;
-    }
+    for (size_t i = 0; i < offsets.size(); ++i)
+      likely &= Set::find(&text[at + offsets[i]], wanted[i], case_bit);
     if (const size_t place = confirm(text, at, likely, literal); place != npos) return place;
   }
   return at;
 }
 
-#if defined(__x86_64__)
-[[gnu::target("avx2"), gnu::flatten]] size_t skip_to_literal_avx2(std::string_view text, size_t at,
-                                                                  std::string_view literal) {
-  return skip_to_literal<Bytes32>(text, at, literal);
-}
-#endif
-
 size_t find_literal(std::string_view text, size_t at, std::string_view literal) {
-#if defined(__x86_64__)
-  at = has_avx2() ? skip_to_literal_avx2(text, at, literal)
-                  : skip_to_literal<Bytes16>(text, at, literal);
-#else
-  at = skip_to_literal<Bytes16>(text, at, literal);
-#endif
+  at =
+      with_vectors([=]<class Set>(Set /*set*/) { return skip_to_literal<Set>(text, at, literal); });
   for (; at + literal.size() <= text.size(); ++at) {
     if (starts_with_literal(&text[at], literal)) return at;
   }

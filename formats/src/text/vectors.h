@@ -14,9 +14,10 @@
 namespace splitmr {
 
 struct PortableVectors {
-  static std::uint64_t find(const char* bytes, char c) {
-    const Bytes16 wanted = repeated(c);
-    return mask64(bytes, [&](Bytes16 b) { return b == wanted; });
+  // The bytes that equal `c`, but for the `ignored` bits.
+  static std::uint64_t find(const char* bytes, char c, signed char ignored = 0) {
+    const Bytes16 wanted = repeated(c) | ignored;
+    return mask64(bytes, [&](Bytes16 b) { return (b | ignored) == wanted; });
   }
 
   // Space, tab, LF, CR and form feed.
@@ -85,9 +86,10 @@ inline constexpr std::array<char, 64> whitespace_by_low_bits = [] {
 }();
 
 struct Avx2Vectors : PortableVectors {
-  [[SPLITMR_AVX2]] static std::uint64_t find(const char* bytes, char c) {
-    const auto wanted = static_cast<signed char>(c);
-    return bits(load32(bytes) == wanted) | bits(load32(bytes + 32) == wanted) << 32;
+  [[SPLITMR_AVX2]] static std::uint64_t find(const char* bytes, char c, signed char ignored = 0) {
+    const auto wanted = static_cast<signed char>(c | ignored);
+    return bits((load32(bytes) | ignored) == wanted) |
+           bits((load32(bytes + 32) | ignored) == wanted) << 32;
   }
 
   [[SPLITMR_AVX2]] static std::uint64_t whitespace(const char* bytes) {
@@ -104,8 +106,9 @@ struct Avx2Vectors : PortableVectors {
 };
 
 struct Avx512Vectors {
-  [[SPLITMR_AVX512]] static std::uint64_t find(const char* bytes, char c) {
-    return _mm512_cmpeq_epi8_mask(_mm512_loadu_si512(bytes), _mm512_set1_epi8(c));
+  [[SPLITMR_AVX512]] static std::uint64_t find(const char* bytes, char c, signed char ignored = 0) {
+    const __m512i mask = _mm512_set1_epi8(ignored);
+    return _mm512_cmpeq_epi8_mask(_mm512_loadu_si512(bytes) | mask, _mm512_set1_epi8(c) | mask);
   }
 
   [[SPLITMR_AVX512]] static std::uint64_t whitespace(const char* bytes) {

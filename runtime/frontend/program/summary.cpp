@@ -120,7 +120,7 @@ void print_data_notices(const Command& command, const std::vector<JobResult>& st
       {"INPUT.BAD_ROWS", "skipped", "bad row", "under --bad-rows skip"},
       {"INPUT.PADDED_ROWS", "read", "short row", "as if padded with empty cells"},
       {"COUNT.RECORDS_WITH_NO_MATCH", "skipped", "record", "that --pattern did not match"}};
-  constexpr std::string_view lacking = "LACKING.";
+  const std::string lacking = fmt::format("{}.", lacking_group);
   for (const auto& [name, count] : steps.front().counters.all()) {
     const Notice* notice = std::ranges::find(notices, name, &Notice::counter);
     if (count <= 0) continue;

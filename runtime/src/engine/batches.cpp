@@ -16,6 +16,7 @@ bool Batch::add(Record record) {
     if (record.key.data() != nullptr) record.key = {copy, record.key.size()};
     record.text = {copy + whole.size() - record.text.size(), record.text.size()};
     record.cell_ends = {};
+    record.cells = nullptr;
   }
   records_.push_back(record);
   return fits;

@@ -22,6 +22,20 @@ Value load_value(const char* bytes) {
   return value;
 }
 
+// The reverse. A tuple goes field by field: g++ would copy it whole through the stack, and stall.
+template <class Value>
+[[gnu::always_inline]] inline void store_value(char* bytes, const Value& value) {
+  if constexpr (is_tuple<Value>) {
+    const auto offset_of = [&](const auto& field) {
+      return reinterpret_cast<const char*>(&field) - reinterpret_cast<const char*>(&value);
+    };
+    std::apply([&](const auto&... field) { (store_value(bytes + offset_of(field), field), ...); },
+               value);
+  } else if constexpr (!std::is_empty_v<Value>) {
+    std::memcpy(bytes, static_cast<const void*>(&value), sizeof value);
+  }
+}
+
 template <class Key, class Value, class Fold>
 class FrontTable {
  public:
@@ -175,7 +189,9 @@ class FrontTable {
 
   void resize(std::size_t slots) {
     last_slot_ = std::min(slots, most_slots_) - 1;
-    memory_ = Pages((last_slot_ + 1) * sizeof(Slot));
+    // Linux aligns only a whole number of huge pages, and a probe of any other page misses the TLB.
+    const std::size_t bytes = (last_slot_ + 1) * sizeof(Slot);
+    memory_ = Pages(bytes < huge_page ? bytes : (bytes + huge_page - 1) / huge_page * huge_page);
     memory_.populate();
     slots_ = memory_.as<Slot>();
     misses_ = 0;

@@ -95,8 +95,8 @@ class JobProgram final : public Program {
       using Value = typename Job::Value;
       return {sizeof(Value), FrontTable<typename Job::Key, Value, FoldOf<Job>>::largest_entry(),
               [](char* total, const char* value) {
-                const Value folded = Job::fold(load_value<Value>(total), load_value<Value>(value));
-                std::memcpy(total, static_cast<const void*>(&folded), sizeof folded);
+                store_value<Value>(total,
+                                   Job::fold(load_value<Value>(total), load_value<Value>(value)));
               },
               [](const char* value, std::string& scratch) {
                 return encode(load_value<Value>(value), scratch, false);

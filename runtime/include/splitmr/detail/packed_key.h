@@ -158,9 +158,10 @@ class PackedKey {
   template <class T>
   [[gnu::always_inline]] char* unpack(char* out, [[maybe_unused]] Layout& layout) const {
     if constexpr (is_tuple<T>) {
-      [&]<std::size_t... i>(std::index_sequence<i...>) {
+      [&]<std::size_t... i>(std::index_sequence<i...>) __attribute__((always_inline)) {
         ((out = unpack<std::tuple_element_t<i, T>>(out, layout)), ...);
-      }(std::make_index_sequence<std::tuple_size_v<T>>());
+      }
+      (std::make_index_sequence<std::tuple_size_v<T>>());
     } else if constexpr (is_descending<T>) {
       out = flipped(out, unpack<decltype(T::value)>(out, layout));
     } else if constexpr (Text<T>) {
