@@ -4,9 +4,9 @@
 
 #include <cstdlib>
 
+#include "engine/shuffle/merger.h"
+#include "engine/shuffle/sort_buffer.h"
 #include "examples/word_count.h"
-#include "shuffle/merger.h"
-#include "shuffle/sort_buffer.h"
 
 namespace {
 

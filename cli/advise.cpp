@@ -7,9 +7,10 @@
 
 #include "cli/cluster/advice.h"
 #include "cli/plan_source.h"
+#include "engine/threads/machine.h"
 #include "files/console.h"
+#include "laboratory/plans/plan_job.h"
 #include "output/json.h"
-#include "threads/machine.h"
 
 namespace splitmr::cli {
 namespace {

@@ -1,5 +1,5 @@
 // splitmr check
-#include "check/check.h"
+#include "frontend/check/check.h"
 
 #include <fmt/format.h>
 #include <splitmr/printable.h>

@@ -3,8 +3,8 @@
 
 #include <splitmr/decimal.h>
 
-#include "command/command.h"
-#include "program/execute.h"
+#include "frontend/command/command.h"
+#include "frontend/program/execute.h"
 
 namespace splitmr::cli {
 

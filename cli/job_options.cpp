@@ -6,7 +6,6 @@
 
 #include "cli/commands.h"
 #include "output/format_names.h"
-#include "tables/field_names.h"
 
 namespace splitmr::cli {
 
@@ -55,7 +54,7 @@ std::vector<std::string> split_list(std::string_view list) {
 void read_by_fields(JobSpec& spec) {
   struct Known {
     std::mutex mutex;
-    std::optional<Table> table;  // the first that was read
+    std::string fields;  // of the first table that was read
   };
   const auto known = std::make_shared<Known>();
   spec.format_by_suffix = spec.table.needs_header_choice = true;
@@ -63,20 +62,18 @@ void read_by_fields(JobSpec& spec) {
                                                               const InputFile& file) {
     if (others) others(table, file);
     const std::lock_guard lock(known->mutex);
-    if (!known->table) known->table = table;
+    if (known->fields.empty()) known->fields = table.describe_fields();
   };
   spec.check_maps = [known](const Counters& counters) {
     const std::string lacking = fmt::format("{}.", lacking_group);
     for (const auto& [name, count] : counters.all()) {
       if (!name.starts_with(lacking) || count < counters[Counter::map_input_records]) continue;
-      const std::optional<Table>& table = known->table;
       throw UsageError(fmt::format(
           "no record has the field {}. {}", printable(name.substr(lacking.size())),
-          !table ? "In plain text, whitespace separates the fields, unless -t names a separator. "
-                   "For a table, add --input-format csv or jsonl."
-          : table->is_json ? "The first lines have: " + list_of(table->names)
-                           : fmt::format("The first row has {}. -t names another separator.",
-                                         count_of(table->cells, "cell"))));
+          !known->fields.empty()
+              ? known->fields
+              : "In plain text, whitespace separates the fields, unless -t names a separator. "
+                "For a table, add --input-format csv or jsonl."));
     }
   };
 }

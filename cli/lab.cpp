@@ -7,7 +7,6 @@
 
 #include <algorithm>
 
-#include "check/reruns.h"
 #include "cli/lab/bench.h"
 #include "cli/lab/cut.h"
 #include "cli/lab/runs.h"
@@ -15,6 +14,7 @@
 #include "files/console.h"
 #include "files/folder.h"
 #include "files/temporary.h"
+#include "frontend/check/reruns.h"
 
 namespace splitmr::cli {
 namespace {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cli/commands.h"
+#include "laboratory/plans/plan_job.h"
 
 namespace splitmr::cli {
 

@@ -4,8 +4,8 @@
 
 #include "cli/commands.h"
 #include "cli/own_files.h"
+#include "external/python/python_job.h"
 #include "files/console.h"
-#include "python/python_job.h"
 
 namespace splitmr::cli {
 

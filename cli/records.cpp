@@ -3,6 +3,7 @@
 
 #include "cli/commands.h"
 #include "cli/views/views.h"
+#include "laboratory/plans/plan_job.h"
 
 namespace splitmr::cli {
 

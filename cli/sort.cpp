@@ -20,20 +20,20 @@ class UnderOneHeader final : public OutputFormat {
  public:
   void note(const Table& table, const InputFile& file) {
     const std::lock_guard lock(mutex_);
-    if (!first_) first_.emplace(table, file.path);
-    const auto& [known, path] = *first_;
-    if (table.is_json != known.is_json ||
-        (!table.is_json && (table.names != known.names || table.dialect != known.dialect))) {
+    if (!first_) first_ = {file.path, table.layout(), table.header};
+    const std::string& path = first_->path;
+    if (table.layout() != first_->layout) {
       throw Error(
           fmt::format("{} and {} have different headers or separators, so their rows cannot share "
                       "one. Sort them apart.",
                       printable(std::min(path, file.path)), printable(std::max(path, file.path))));
     }
-    if (file.path < path) first_.emplace(table, file.path);  // They may be quoted differently.
+    if (file.path < path)
+      first_ = {file.path, table.layout(), table.header};  // They may be quoted differently.
   }
 
   std::string header() const override {
-    return first_ && !first_->first.header.empty() ? first_->first.header + "\n" : "";
+    return first_ && !first_->header.empty() ? first_->header + "\n" : "";
   }
   void append_row(std::string& text, std::span<const Field> fields) const override {
     text += fields[0].text;
@@ -41,8 +41,14 @@ class UnderOneHeader final : public OutputFormat {
   std::optional<std::string_view> plain_separator() const override { return ""; }
 
  private:
+  struct First {
+    std::string path;
+    std::string layout;
+    std::string header;
+  };
+
   std::mutex mutex_;
-  std::optional<std::pair<Table, std::string>> first_;
+  std::optional<First> first_;  // by path
 };
 
 // FIELD[:LETTERS]. What follows the last colon is part of the name unless it is all such letters.
@@ -86,10 +92,7 @@ void read_tables(Command& command, SortKeys& sort) {
   sort.fields.emplace(spec.table);
   spec.table.on_table = [output, name = spec.output_is_file ? spec.output : ""](
                             const Table& table, const InputFile& file) {
-    refuse_conversion(name, file.path,
-                      table.is_json                     ? ".jsonl"
-                      : table.dialect.separator == '\t' ? ".tsv"
-                                                        : ".csv");
+    refuse_conversion(name, file.path, table.suffix());
     output->note(table, file);
   };
   read_by_fields(spec);

@@ -7,6 +7,7 @@
 
 #include "cli/plan_source.h"
 #include "cli/views/views.h"
+#include "laboratory/plans/plan_job.h"
 
 namespace splitmr::cli {
 namespace {

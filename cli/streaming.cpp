@@ -1,5 +1,5 @@
 // splitmr streaming: the command line of `hadoop jar hadoop-streaming.jar`.
-#include "streaming/streaming.h"
+#include "external/streaming/streaming.h"
 
 #include <fmt/format.h>
 #include <splitmr/printable.h>
@@ -11,12 +11,12 @@
 #include <sstream>
 
 #include "cli/commands.h"
+#include "engine/job/shipping.h"
+#include "external/streaming/command_words.h"
 #include "files/console.h"
 #include "files/folder.h"
-#include "job/shipping.h"
+#include "frontend/spark/spark.h"
 #include "settings/setting_table.h"
-#include "spark/spark.h"
-#include "streaming/command_words.h"
 
 namespace splitmr::cli {
 namespace {

@@ -8,14 +8,15 @@
 #include <numeric>
 #include <set>
 
-#include "check/answers.h"
-#include "check/reruns.h"
 #include "cli/sweep/request.h"
 #include "cli/sweep/results.h"
 #include "files/console.h"
 #include "files/folder.h"
 #include "files/temporary.h"
-#include "report/report.h"
+#include "frontend/check/reruns.h"
+#include "frontend/report/report.h"
+#include "laboratory/check/answers.h"
+#include "laboratory/plans/plan_job.h"
 
 namespace splitmr::cli {
 namespace {

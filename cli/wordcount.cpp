@@ -3,10 +3,10 @@
 #include <splitmr/printable.h>
 
 #include "cli/commands.h"
+#include "engine/job/shipping.h"
 #include "examples/phrase_count.h"
 #include "examples/unicode_word_count.h"
 #include "examples/word_count.h"
-#include "job/shipping.h"
 
 namespace splitmr::cli {
 namespace {

@@ -24,7 +24,7 @@ if(NOT PROJECT_IS_TOP_LEVEL)
 endif()
 
 # The headers that are not installed, which the project's own libraries and programs share.
-set(inside_folders formats/src runtime/src runtime/frontend)
+set(inside_folders formats/src runtime)
 list(TRANSFORM inside_folders PREPEND ${PROJECT_SOURCE_DIR}/)
 
 # Adds a test, fuzzer or benchmark: a program that may see the libraries' private headers.
@@ -32,5 +32,5 @@ function(splitmr_add_inside_program name source)
   add_executable(${name} ${source})
   target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR} ${inside_folders})
   target_compile_definitions(${name} PRIVATE SPLITMR_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
-  target_link_libraries(${name} PRIVATE splitmr::splitmr fmt::fmt ${ARGN})
+  target_link_libraries(${name} PRIVATE fmt::fmt ${ARGN})
 endfunction()

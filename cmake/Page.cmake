@@ -13,4 +13,4 @@ endfunction()
 
 # What the report and the live page both draw with.
 set(page_parts report.css parts.js files.js timeline.js)
-list(TRANSFORM page_parts PREPEND ${PROJECT_SOURCE_DIR}/runtime/frontend/report/page/)
+list(TRANSFORM page_parts PREPEND ${PROJECT_SOURCE_DIR}/runtime/laboratory/report/page/)

@@ -9,11 +9,16 @@ if(NOT GTest_FOUND OR NOT SPLITMR_PYTEST)
   return()
 endif()
 
-# Each file in unit/ is a GoogleTest program of its own.
+# Each file in unit/ is a GoogleTest program of its own. All but the test of the whole API link
+# the engine alone, which shows that it needs none of the layers above it.
 file(GLOB unit_tests CONFIGURE_DEPENDS unit/*_test.cpp)
 foreach(source IN LISTS unit_tests)
   cmake_path(GET source STEM name)
-  splitmr_add_inside_program(${name} ${source} GTest::gtest_main)
+  set(library splitmr_engine)
+  if(name STREQUAL "api_test")
+    set(library splitmr::splitmr)
+  endif()
+  splitmr_add_inside_program(${name} ${source} ${library} GTest::gtest_main)
   # The code under test is optimised; optimising the assertions only slows the build.
   target_compile_options(${name} PRIVATE -O0)
   add_test(NAME unit/${name} COMMAND ${name})

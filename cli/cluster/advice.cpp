@@ -8,7 +8,7 @@
 #include <cmath>
 #include <set>
 
-#include "job/cluster_settings.h"
+#include "laboratory/plans/cluster_settings.h"
 #include "splits/solver.h"
 
 namespace splitmr::cli {

@@ -8,8 +8,9 @@
 
 #include "cli/own_files.h"
 #include "cli/views/plan_options.h"
-#include "report/plan_view.h"
-#include "report/timeline.h"
+#include "laboratory/plans/plan_job.h"
+#include "laboratory/report/plan_view.h"
+#include "laboratory/report/timeline.h"
 #include "splits/solver.h"
 
 namespace splitmr::cli {

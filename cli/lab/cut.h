@@ -1,7 +1,7 @@
 // The bytes around one cut, and which map gets them. The real reader says where records start.
 #pragma once
 
-#include "job/plan_job.h"
+#include "engine/job/job_plan.h"
 #include "output/json.h"
 
 namespace splitmr::cli {

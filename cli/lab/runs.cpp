@@ -4,10 +4,10 @@
 
 #include <deque>
 
-#include "check/reruns.h"
 #include "files/folder.h"
 #include "files/temporary.h"
-#include "report/explanation.h"
+#include "frontend/check/reruns.h"
+#include "laboratory/report/explanation.h"
 
 namespace splitmr::cli {
 

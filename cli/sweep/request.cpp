@@ -7,7 +7,7 @@
 
 #include <algorithm>
 
-#include "check/reruns.h"
+#include "frontend/check/reruns.h"
 
 namespace splitmr::cli {
 namespace {

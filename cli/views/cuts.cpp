@@ -3,7 +3,7 @@
 #include <splitmr/printable.h>
 
 #include "cli/views/views.h"
-#include "report/plan_view.h"
+#include "laboratory/report/plan_view.h"
 
 namespace splitmr::cli {
 namespace {

@@ -6,7 +6,7 @@
 #include <algorithm>
 
 #include "cli/plan_source.h"
-#include "job/block_sizes.h"
+#include "laboratory/plans/block_sizes.h"
 
 namespace splitmr::cli {
 

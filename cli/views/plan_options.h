@@ -3,7 +3,7 @@
 
 #include <splitmr/main.h>
 
-#include "job/plan_job.h"
+#include "engine/job/job_plan.h"
 
 namespace splitmr::cli {
 

@@ -1,8 +1,8 @@
 // How `splits` and `records` show a plan.
 #pragma once
 
+#include "engine/job/job_plan.h"
 #include "files/console.h"
-#include "job/plan_job.h"
 
 namespace splitmr::cli {
 

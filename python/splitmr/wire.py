@@ -1,4 +1,4 @@
-"""A task's input and output, in the forms of runtime/src/python/worker.h and its neighbours."""
+"""A task's input and output, in the forms of runtime/external/python/worker.h and its neighbours."""
 
 from __future__ import annotations
 

@@ -5,9 +5,9 @@ import re
 from pathlib import Path
 
 TOP = Path(__file__).resolve().parents[2]
-LAYERS = ["formats", "runtime/include", "runtime/src", "runtime/frontend", "examples", "cli"]
-ROOTS = ["formats/include", "formats/src", "runtime/include", "runtime/src", "runtime/frontend",
-         "cli", "."]
+LAYERS = ["formats", "runtime/include", "runtime/keys", "runtime/settings", "runtime/engine",
+          "runtime/external", "runtime/laboratory", "runtime/frontend", "examples", "cli"]
+ROOTS = ["formats/include", "formats/src", "runtime/include", "runtime", "cli", "."]
 
 
 def includes():
@@ -33,7 +33,7 @@ def test_includes_run_one_way():
 
 def test_no_folders_and_no_headers_include_each_other():
     def folder(path):
-        is_inside = depth(path) in (0, 2, 3) and "include" not in path.parts
+        is_inside = path.parts[0] in ("formats", "runtime") and "include" not in path.parts
         return path.parent if is_inside else path
 
     for unit in (folder, lambda path: path):

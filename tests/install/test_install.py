@@ -145,7 +145,7 @@ def test_fetch_content_gives_an_optimised_library_and_nothing_else():
     }
     ours = flags[str(Path("consumer/count.cpp").resolve())]
     assert [flag for flag in ours if re.match("-[OWfg]|-DNDEBUG", flag)] == []
-    library = [flags[file] for file in flags if "/runtime/src/" in file]
+    library = [flags[file] for file in flags if "/runtime/engine/" in file]
     assert library and all("-O2" in command for command in library)
     assert [file for file in flags if re.search("splitmr-src/(tests|examples|bench)/", file)] == []
     assert "CMAKE_BUILD_TYPE:STRING=\n" in Path("out/CMakeCache.txt").read_text()

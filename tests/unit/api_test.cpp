@@ -4,8 +4,8 @@
 
 #include <cmath>
 
-#include "engine/driver.h"
 #include "examples/word_count.h"
+#include "laboratory/plans/plan_job.h"
 #include "scratch.h"
 
 namespace {

@@ -10,11 +10,11 @@
 
 #include "codecs/compress.h"
 #include "engine/driver.h"
-#include "engine/slices.h"
+#include "engine/map/slices.h"
+#include "engine/threads/machine.h"
 #include "examples/sort.h"
 #include "examples/word_count.h"
-#include "scratch.h"
-#include "threads/machine.h"
+#include "trial.h"
 
 namespace splitmr {
 namespace {
@@ -78,7 +78,7 @@ class Cores : public testing::Test {
     spec.inputs = std::move(inputs);
     spec.output = scratch.path("out" + std::to_string(++runs_));
     spec.threads = threads;
-    return run_step(make_step(make_program(job), spec), control);
+    return run_on_engine(job, spec, control);
   }
 
   std::string gzipped(const std::string& name, const std::string& bytes) const {
@@ -118,7 +118,7 @@ TEST_F(Cores, AllMapAndReduceWhatCanBeReadOnlyFromItsStart) {
 TEST_F(Cores, StartOnTheLongestTaskThatCannotBeSliced) {
   const JobResult result = run(
       WordCount(), {scratch.write("a", text), gzipped("b.gz", "short"), gzipped("c.gz", text)}, 2);
-  EXPECT_EQ(Slices(*result.plan, 4000)[0].part.file->path, scratch.path("c.gz"));
+  EXPECT_EQ(Slices(*result.plan, 4000)[0].chunk.file->path, scratch.path("c.gz"));
 }
 
 TEST_F(Cores, DoNotShrinkTheLargestRecord) {

@@ -1,13 +1,13 @@
 // The ordered queue alone.
-#include "commit/part_queue.h"
+#include "engine/commit/part_queue.h"
 
 #include <gtest/gtest.h>
 
 #include <random>
 
-#include "commit/access.h"
+#include "engine/commit/access.h"
+#include "engine/threads/threads.h"
 #include "scratch.h"
-#include "threads/threads.h"
 
 namespace splitmr {
 namespace {

@@ -1,5 +1,5 @@
 // Tests the sort of keys against std::stable_sort, on keys that share long starts.
-#include "shuffle/radix_sort.h"
+#include "engine/shuffle/radix_sort.h"
 
 #include <gtest/gtest.h>
 
@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "shuffle/stored_record.h"
+#include "engine/shuffle/stored_record.h"
 
 namespace splitmr {
 namespace {

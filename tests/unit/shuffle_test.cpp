@@ -1,16 +1,16 @@
 // The shuffle alone: no job, no input and no output.
-#include "shuffle/shuffle.h"
+#include "engine/shuffle/shuffle.h"
 
 #include <gtest/gtest.h>
 
 #include <deque>
 #include <random>
 
+#include "engine/shuffle/grouper.h"
+#include "engine/shuffle/key_ranges.h"
+#include "engine/shuffle/merger.h"
+#include "engine/shuffle/run_builder.h"
 #include "scratch.h"
-#include "shuffle/grouper.h"
-#include "shuffle/key_ranges.h"
-#include "shuffle/merger.h"
-#include "shuffle/run_builder.h"
 
 namespace splitmr {
 namespace {

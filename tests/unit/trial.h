@@ -17,6 +17,13 @@ inline std::string joined(const Lines& lines) {
   return text;
 }
 
+template <class Job>
+splitmr::JobResult run_on_engine(const Job& job, const splitmr::JobSpec& spec,
+                                 const splitmr::RunControl& control) {
+  const splitmr::Step step = make_step(splitmr::make_program(job), spec);
+  return run_plan(std::make_shared<splitmr::JobPlan>(plan_splits(step, list_files(step))), control);
+}
+
 class Trial {
   using Codec = splitmr::Codec;
 
@@ -66,7 +73,7 @@ class Trial {
                                            : scratch_.write(file, source.bytes));
     }
     spec.output = scratch_.path(name);
-    result = run_step(make_step(splitmr::make_program(job<Job>()), spec), control);
+    result = run_on_engine(job<Job>(), spec, control);
     std::vector<std::string> all;
     all.reserve(result.parts.size());
     for (const std::string& path : result.parts) {

@@ -15,7 +15,7 @@
 namespace splitmr {
 
 class ArchiveCursor;
-struct Table;
+class Table;
 
 // The largest record that a job with this much memory may read.
 constexpr std::size_t largest_record(std::uint64_t memory) {
@@ -38,9 +38,9 @@ struct Skipped {
 struct ReadContext {
   std::size_t buffer_size = 128 << 10;
   std::size_t max_record = 1 << 30;
-  // Called before the buffer holds more than own_record. It may wait for room.
+  // Called before the buffer holds more than own_record. It may wait for memory.
   std::size_t own_record = 1 << 30;
-  std::function<void()> wait_for_room;
+  std::function<void()> wait_for_memory;
 
   Skipped skipped;
   std::atomic<std::uint64_t> bytes_read = 0;  // from files as they are stored, for progress
@@ -91,7 +91,7 @@ class ChunkBuffer {
   const InputFile& file() const { return *file_; }
 
  private:
-  void make_room();
+  void compact();
 
   const InputFile* file_;
   ReadContext* context_;

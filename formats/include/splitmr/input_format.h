@@ -17,6 +17,13 @@ enum class Cutting {
   by_lines,
 };
 
+// How several threads may read one chunk.
+struct Slicing {
+  std::uint64_t count = 1;  // of equal byte ranges, each of which open() can read alone
+  bool is_batched =
+      false;  // a range may be long, so other threads should map copies of its records
+};
+
 // To add a format, override name() and open(). Threads share one InputFormat.
 class InputFormat {
  public:
@@ -29,6 +36,9 @@ class InputFormat {
 
   // Whether open() can find its records in any byte range of `file`.
   virtual bool can_split(const InputFile& file) const { return file.is_seekable(); }
+
+  // For a job whose maps keep no state. A slice should have about `bytes`.
+  virtual Slicing slicing(const Chunk& chunk, std::uint64_t bytes, bool needs_offsets) const;
 
   // Adds the splits of plan.files(). The default is FileInputFormat's rule.
   virtual void add_splits(Plan& plan) const;

@@ -8,7 +8,7 @@
 
 namespace splitmr {
 
-struct Table;
+class Table;
 
 // What a map function is given. The views last until the next record is read.
 struct Record {

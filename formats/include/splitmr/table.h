@@ -1,5 +1,5 @@
-// Records that have fields: CSV, JSON Lines, and text that is separated or matched by a pattern.
-// The rules are in docs/reference/built-in.md.
+// Records that have fields: tables such as CSV and JSON Lines, and text that is separated or
+// matched by a pattern. The rules are in docs/reference/built-in.md.
 #pragma once
 
 #include <splitmr/input_format.h>
@@ -27,25 +27,33 @@ struct Dialect {
   bool operator==(const Dialect&) const = default;
 };
 
-// What the start of one file says about the rest. The file's records point to it.
-struct Table {
-  bool is_json = false;
-  std::uint64_t data_start = 0;  // the offset at which its records begin
-  // A CSV file's header cells; or the paths that the first lines of JSON have.
-  std::vector<std::string> names;
-  std::vector<std::string> folded_names;  // the same, for matching in any letter case
+// The fields of one file's records, which point to it. Each kind of table has a subclass.
+class Table {
+ public:
+  virtual ~Table() = default;
 
-  // JSON: how this file spells each of TableOptions::fields.
-  std::vector<std::string> paths;
+  // Sets each of `cells` to the text of that one of TableOptions::fields, or to a null view if the
+  // record lacks it. They last while `record` and `scratch` do. Throws a BadRecord.
+  virtual void pick(std::string_view record, std::span<std::string_view> cells,
+                    std::string& scratch) const = 0;
+  // Any one field, for Record::field().
+  virtual std::string field(std::string_view record, std::string_view name) const = 0;
 
-  // CSV
+  // The suffix of a file that holds such records as they are, such as ".csv".
+  virtual std::string_view suffix() const = 0;
+  // Tables whose layouts are equal can have their records in one file, under one header.
+  virtual std::string layout() const = 0;
+  // A sentence about the fields that the file has, for a message about one that it lacks.
+  virtual std::string describe_fields() const = 0;
+
+  std::vector<std::string> names;  // of the fields, as far as the start of the file shows them
+  std::string header;              // as it is written; empty if there is none
+  std::size_t field_count = 0;     // the size of TableOptions::fields
+
+  // For a reader that gives Record::cell_ends: which cell each of those fields is, from 0, and how
+  // cells are quoted.
+  std::vector<std::size_t> columns;
   Dialect dialect;
-  std::string header;                // as it is written; empty if there is none
-  std::uint64_t title_lines = 0;     // that the search for the header passed over
-  std::size_t cells = 0;             // in the header, or else in the first row
-  std::size_t filled_cells = 0;      // that a row must have: up to the last that has a name
-  std::vector<std::size_t> columns;  // where each of TableOptions::fields is, from 0
-  std::size_t width = 0;             // one more than the last of those
 };
 
 // What to do with a row that has more or fewer cells than its header, or a line that is not JSON.
@@ -56,7 +64,7 @@ struct TableOptions {
   std::optional<bool> has_header;   // unset: yes
   std::vector<std::string> fields;  // those that the job reads. Their names find the header
   bool repeats_header = false;      // each map's first record is the header
-  // Called for each CSV file that has rows and each JSON file: perhaps more than once, and on
+  // Called for each table that has rows: perhaps more than once, and on
   // several threads at once.
   std::function<void(const Table&, const InputFile&)> on_table;
   std::optional<std::uint64_t> skip_lines;  // unset: the header is searched for
@@ -88,7 +96,7 @@ class Cells {
   friend class Fields;
 
   std::vector<std::string_view> picked_;
-  std::vector<std::string_view> all_;  // up to the last that is picked
+  std::vector<std::string_view> all_;  // of plain text, up to the last that is picked
   std::string text_;                   // of those that are not in the record as they stand
   bool lacks_any_ = false;
 };

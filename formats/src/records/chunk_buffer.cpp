@@ -94,7 +94,7 @@ ChunkBuffer::ChunkBuffer(const Chunk& chunk, ReadContext& context, Options optio
 }
 
 bool ChunkBuffer::fill() {
-  make_room();
+  compact();
   const Pages& buffer = context_->buffer;
   const std::size_t room = buffer.data() + buffer.size() - filled_;
   const std::size_t count = source_->read({filled_, std::min(room, context_->buffer_size)});
@@ -125,7 +125,7 @@ std::size_t ChunkBuffer::skip_byte_order_mark() {
   return length;
 }
 
-void ChunkBuffer::make_room() {
+void ChunkBuffer::compact() {
   Pages& buffer = context_->buffer;
   const std::size_t kept = bytes().size();
   if (kept > context_->max_record && !is_peeking_) {
@@ -137,7 +137,7 @@ void ChunkBuffer::make_room() {
                         ? "the memory budget allows. Raise --memory, or set"
                         : "a record may be at any --memory. Set"));
   }
-  if (kept > context_->own_record && context_->wait_for_room) context_->wait_for_room();
+  if (kept > context_->own_record && context_->wait_for_memory) context_->wait_for_memory();
   if (next_ != buffer.data()) std::memmove(buffer.data(), next_, kept);
   if (kept == buffer.size()) buffer.resize(2 * kept);
   next_ = buffer.data();

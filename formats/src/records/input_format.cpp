@@ -4,6 +4,12 @@
 
 namespace splitmr {
 
+Slicing InputFormat::slicing(const Chunk& chunk, std::uint64_t bytes,
+                             bool /*needs_offsets*/) const {
+  if (!can_split(*chunk.file) || chunk.file->codec != Codec::none) return {1, can_batch()};
+  return {std::max<std::uint64_t>(chunk.length / bytes, 1)};
+}
+
 void InputFormat::add_splits(Plan& plan) const {
   if (plan.options().planner == Planner::spark) return add_spark_splits(*this, plan);
   for (const InputFile& file : plan.files()) {

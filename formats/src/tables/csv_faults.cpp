@@ -7,7 +7,7 @@
 namespace splitmr {
 namespace {
 
-bool starts_with_full_row(const Table& table, Quotes quotes, std::string_view text) {
+bool starts_with_full_row(const CsvTable& table, Quotes quotes, std::string_view text) {
   CsvScan scan{{table.dialect.separator, quotes}};
   const std::string_view row = text.substr(0, scan.to_row_end(text));
   return !scan.is_bad && !scan.is_in_quotes() &&
@@ -15,7 +15,7 @@ bool starts_with_full_row(const Table& table, Quotes quotes, std::string_view te
 }
 
 // Names another kind of quoting, if one reads the row at the start of `text`.
-std::optional<std::string> other_quotes(const Table& table, std::string_view text) {
+std::optional<std::string> other_quotes(const CsvTable& table, std::string_view text) {
   const auto reads = [&](Quotes quotes) {
     return quotes != table.dialect.quotes && starts_with_full_row(table, quotes, text);
   };
@@ -27,12 +27,12 @@ std::optional<std::string> other_quotes(const Table& table, std::string_view tex
 
 }  // namespace
 
-bool fits(const Table& table, Dialect dialect, std::string_view row, std::size_t cells) {
+bool fits(const CsvTable& table, Dialect dialect, std::string_view row, std::size_t cells) {
   return cells >= table.filled_cells &&
          (cells <= table.cells || count_filled_cells(row, dialect) <= table.cells);
 }
 
-bool repeats_head(const Table& table, std::string_view row) {
+bool repeats_head(const CsvTable& table, std::string_view row) {
   if (table.cells < 2 || table.header.empty()) return false;
   if (row.starts_with(utf8_byte_order_mark)) row.remove_prefix(utf8_byte_order_mark.size());
   if (row.size() == 5 && row.starts_with("sep=") && row[4] == table.dialect.separator) return true;
@@ -46,13 +46,14 @@ bool repeats_head(const Table& table, std::string_view row) {
                     table.names.begin());
 }
 
-std::string explain_bad_quote(const Table& table, std::string_view text, std::string_view fault) {
+std::string explain_bad_quote(const CsvTable& table, std::string_view text,
+                              std::string_view fault) {
   return fmt::format("the row has {}. {}", fault,
                      other_quotes(table, text)
                          .value_or("Close each quoted cell, and double any quote inside one."));
 }
 
-std::string explain_misfit(const Table& table, std::string_view row, std::size_t cells) {
+std::string explain_misfit(const CsvTable& table, std::string_view row, std::size_t cells) {
   const std::string usual =
       table.cells == 1 && !table.header.empty()
           ? R"(If the header is a title, drop it with --skip-lines. If the table has one column, add -t '\0'.)"
@@ -70,7 +71,7 @@ std::string explain_misfit(const Table& table, std::string_view row, std::size_t
                      in_quotes(row.substr(0, 100)), other ? *other + " " : "", usual);
 }
 
-std::optional<std::string> explain_joined_rows(const Table& table, std::string_view row) {
+std::optional<std::string> explain_joined_rows(const CsvTable& table, std::string_view row) {
   for (std::string_view rest = row; find_line_end(rest) != rest.npos;) {
     // The lines from this one to the one in which its open cell is closed.
     std::size_t lines = 0;

@@ -1,7 +1,7 @@
 // CSV, cut at any byte. A row belongs to the split that holds the line end before it, as a line
 // does (line_reader.h). But a line end inside quotes ends no row, and no amount of nearby text can
 // prove whether a byte is inside quotes. So readers share an index of each file: the quoting at
-// every few kilobytes, found by one scan that visits only the quotes. Whoever needs more of it
+// every few kilobytes, found by one scan (csv_blocks.h). Whoever needs more of it
 // extends it.
 #include <fmt/format.h>
 #include <splitmr/detail/short_rows.h>
@@ -58,9 +58,9 @@ class CsvReader final : public RecordReader {
   std::uint64_t offset() const override { return buffer_->offset(); }
 
  private:
-  Table read_head() {
+  CsvTable read_head() {
     buffer_.emplace(Chunk{&file_, 0, file_.size}, context_);
-    Table table = read_csv_head(*buffer_, options_);
+    CsvTable table = read_csv_head(*buffer_, options_);
     if (options_.on_table && table.cells > 0) options_.on_table(table, file_);
     return table;
   }
@@ -234,7 +234,7 @@ class CsvReader final : public RecordReader {
   const InputFile& file_;
   const TableOptions& options_;
   std::optional<ChunkBuffer> buffer_;
-  const Table& table_;
+  const CsvTable& table_;
   detail::ShortRows short_rows_;
   std::uint64_t end_ = unlimited;
   bool owns_next_ = true;

@@ -50,15 +50,20 @@ class HeaderSearch {
     check_options();
   }
 
-  Table find() const {
+  CsvTable find() const {
     const std::optional<Row> header = find_header();
-    if (!header) return {.data_start = text_.size()};
+    CsvTable table;
+    table.field_count = fields_.size();
+    if (!header) {
+      table.data_start = text_.size();
+      return table;
+    }
     if (header->cells > most_columns)
       throw Error(fmt::format("a table may have 100,000 columns, and {} has more.", name_));
     const bool has_header = options_.has_header.value_or(true);
-    Table table{.dialect = header->dialect,
-                .cells = header->cells,
-                .filled_cells = has_header ? header->filled : header->cells};
+    table.dialect = header->dialect;
+    table.cells = header->cells;
+    table.filled_cells = has_header ? header->filled : header->cells;
     if (has_header) {
       table.header = header->text;
       table.names = cells_of(header->text, header->dialect);
@@ -181,7 +186,7 @@ class HeaderSearch {
         in_quotes({&rows[0].dialect.separator, 1}), in_quotes({&rows[1].dialect.separator, 1})));
   }
 
-  void refuse_if_ambiguous(const Row& header, const Table& table) const {
+  void refuse_if_ambiguous(const Row& header, const CsvTable& table) const {
     const std::vector<std::size_t> columns = columns_in(header);
     if (std::ranges::count(columns, none) > 0) return;  // It is refused for the field it lacks.
     std::vector<Row> below;
@@ -264,7 +269,7 @@ bool skip_line(ChunkBuffer& buffer) {
 
 }  // namespace
 
-Table read_csv_head(ChunkBuffer& buffer, const TableOptions& options) {
+CsvTable read_csv_head(ChunkBuffer& buffer, const TableOptions& options) {
   buffer.skip_byte_order_mark();
   TableOptions chosen = options;
   std::uint64_t lines = options.skip_lines.value_or(0);
@@ -277,7 +282,8 @@ Table read_csv_head(ChunkBuffer& buffer, const TableOptions& options) {
   for (std::uint64_t left = lines; left > 0 && skip_line(buffer);) --left;
 
   const std::string_view text = buffer.peek(longest_head);
-  Table table = HeaderSearch(text, text.size() < longest_head, lines, chosen, buffer.file()).find();
+  CsvTable table =
+      HeaderSearch(text, text.size() < longest_head, lines, chosen, buffer.file()).find();
   if (table.cells == 0 && options.skip_lines && buffer.offset() > utf8_byte_order_mark.size() &&
       options.has_header.value_or(true)) {
     throw UsageError(fmt::format("{} has no header after --skip-lines {}. Skip fewer lines.",

@@ -4,74 +4,30 @@
 #include <array>
 #include <bit>
 
-#include "text/vectors.h"
+#include "tables/csv_blocks.h"
 
 namespace splitmr {
 namespace {
 
-bool ends_cell(char c, char separator) { return c == separator || c == '\n' || c == '\r'; }
-
-// Only quotes, backslashes and line ends are visited. Separators are counted in their mask.
 template <class Set, bool stops_at_rows>
 std::size_t scan(CsvScan& csv, std::string_view text) {
-  const char separator = csv.dialect.separator;
-  const bool has_quotes = csv.dialect.quotes != Quotes::none;
-  const bool has_backslashes = csv.dialect.quotes == Quotes::backslash;
-  bool is_quoted = csv.is_in_quotes();
-  std::size_t after_backslash = csv.state == Quoting::after_backslash ? 0 : text.npos;
-  std::size_t after_close = csv.state == Quoting::just_closed ? 0 : text.npos;
-  const auto is_bad_after_close = [&] {
-    return csv.is_bad = after_close < text.size() && text[after_close] != '"' &&
-                        !ends_cell(text[after_close], separator);
-  };
-  if (is_bad_after_close()) return 0;
-
+  CsvBlocks<Set> blocks(csv.dialect, csv.state);
   for (std::size_t base = 0; base < text.size(); base += 64) {
     std::array<char, 64> padded;
-    const char* bytes = text.data() + base;
-    std::uint64_t valid = ~std::uint64_t{0};
-    if (text.size() - base < 64) {
-      padded.fill(0);
-      valid = (std::uint64_t{1} << text.copy(padded.data(), 64, base)) - 1;
-      bytes = padded.data();
-    }
-    std::uint64_t stops = has_quotes ? Set::find(bytes, '"') : 0;
-    if (has_backslashes) stops |= Set::find(bytes, '\\');
-    if (stops_at_rows) stops |= Set::find(bytes, '\n') | Set::find(bytes, '\r');
-    std::uint64_t separators = stops_at_rows ? valid & Set::find(bytes, separator) : 0;
-    for (; stops != 0; stops &= stops - 1) {
-      const std::size_t at = base + std::countr_zero(stops);
-      const std::uint64_t before = (stops - 1) & ~stops;
-      if (stops_at_rows && !is_quoted) csv.separators += std::popcount(separators & before);
-      separators &= ~before;
-      if (at == after_backslash) continue;
-      if (text[at] == '\\') {
-        if (is_quoted) after_backslash = at + 1;
-        continue;
-      }
-      if (text[at] != '"') {
-        if (is_quoted) continue;
-        csv.state = Quoting::cell_start;
-        return at;
-      }
-      if (is_quoted) {
-        is_quoted = false;
-        after_close = at + 1;
-        if (is_bad_after_close()) return after_close;
-      } else {
-        is_quoted = at == after_close || (at == 0 ? csv.state == Quoting::cell_start
-                                                  : ends_cell(text[at - 1], separator));
-      }
-    }
-    if (stops_at_rows && !is_quoted) csv.separators += std::popcount(separators);
+    const bool is_whole = text.size() - base >= 64;
+    if (!is_whole) padded.fill(0);
+    const CsvBlock block = is_whole
+                               ? blocks.next(&text[base])
+                               : blocks.next(padded.data(), text.copy(padded.data(), 64, base));
+    const std::uint64_t stops = block.faults | (stops_at_rows ? block.crs | block.lfs : 0);
+    const std::uint64_t first = stops & -stops;
+    if (stops_at_rows) csv.separators += std::popcount(block.separators & (first - 1));
+    if (first == 0) continue;
+    csv.is_bad = (first & block.faults) != 0;
+    csv.state = Quoting::cell_start;
+    return base + std::countr_zero(first);
   }
-  if (!text.empty()) {
-    csv.state = after_backslash == text.size()      ? Quoting::after_backslash
-                : is_quoted                         ? Quoting::quoted
-                : after_close == text.size()        ? Quoting::just_closed
-                : ends_cell(text.back(), separator) ? Quoting::cell_start
-                                                    : Quoting::in_cell;
-  }
+  csv.state = blocks.state();
   return text.size();
 }
 

@@ -71,6 +71,13 @@ std::string FieldName::spelling_in(std::span<const std::string> paths,
   return paths[std::ranges::find(folded, wanted) - folded.begin()];
 }
 
+void refuse_name_in_text(std::string_view name) {
+  throw UsageError(fmt::format(
+      "{} is a name, and the fields of plain text have only numbers. For a table that is not named "
+      ".csv, .tsv or .jsonl, add --input-format csv or jsonl.",
+      printable(name)));
+}
+
 std::string list_of(std::span<const std::string> names) {
   constexpr std::size_t most = 100;
   std::string list;

@@ -30,6 +30,8 @@ struct FieldName {
                           std::span<const std::string> folded) const;
 };
 
+[[noreturn]] void refuse_name_in_text(std::string_view name);
+
 // "id, city, ..." for a message.
 std::string list_of(std::span<const std::string> names);
 

@@ -6,9 +6,7 @@
 
 #include <algorithm>
 
-#include "tables/csv_syntax.h"
 #include "tables/field_names.h"
-#include "tables/json_fields.h"
 
 namespace splitmr {
 namespace {
@@ -31,13 +29,6 @@ std::size_t split_text(std::string_view text, std::string_view separator,
     text.remove_prefix(end + separator.size());
   }
   return count;
-}
-
-[[noreturn]] void refuse_name_in_text(std::string_view name) {
-  throw UsageError(fmt::format(
-      "{} is a name, and the fields of plain text have only numbers. For a table that is not named "
-      ".csv, .tsv or .jsonl, add --input-format csv or jsonl.",
-      printable(name)));
 }
 
 }  // namespace
@@ -73,33 +64,23 @@ bool Fields::split_and_pick(std::string_view text, const Table* table,
                             const std::string_view* known, Cells& cells) const {
   if (columns_.empty() && !pattern_) return true;
   cells.picked_.resize(columns_.size());
-  if (pattern_) table = nullptr;
-  if (table != nullptr && table->columns.size() + table->paths.size() != columns_.size())
-    throw Error("these Fields were not made from the job's own TableOptions.");
-
-  if (table != nullptr && known != nullptr) {
-    for (std::string_view& cell : cells.picked_) cell = *known++;
-  } else if (table != nullptr && table->is_json) {
-    read_json(text, table->paths, cells.picked_, cells.text_);
+  if (table != nullptr && !pattern_) {
+    if (table->field_count != columns_.size())
+      throw Error("these Fields were not made from the job's own TableOptions.");
+    if (known == nullptr) table->pick(text, cells.picked_, cells.text_);
+    for (std::size_t i = 0; known != nullptr && i < columns_.size(); ++i)
+      cells.picked_[i] = known[i];
   } else {
-    cells.all_.resize(table != nullptr ? table->width : width_);
-    std::size_t count = cells.all_.size();
-    if (pattern_) {
-      if (!pattern_->first_match(text, cells.all_, cells.text_)) return false;
-    } else if (table != nullptr) {
-      count = split_row(text, table->dialect, cells.all_, cells.text_);
-    } else {
-      if (named_) refuse_name_in_text(*named_);
-      count = split_text(text, separator_, cells.all_);
-    }
-    // A padded row, and a group that took no part in the match, have their field: it is empty.
-    const bool has_all = pattern_ || (table != nullptr && !table->header.empty());
-    std::ranges::transform(table != nullptr ? table->columns : columns_, cells.picked_.begin(),
-                           [&](std::size_t column) -> std::string_view {
-                             if (column < count && !cells.all_[column].empty())
-                               return cells.all_[column];
-                             return column < count || has_all ? "" : std::string_view();
-                           });
+    if (named_) refuse_name_in_text(*named_);
+    cells.all_.resize(width_);
+    if (pattern_ && !pattern_->first_match(text, cells.all_, cells.text_)) return false;
+    const std::size_t count = pattern_ ? width_ : split_text(text, separator_, cells.all_);
+    // A group that took no part in the match is empty, and not lacking.
+    std::ranges::transform(columns_, cells.picked_.begin(), [&](std::size_t column) {
+      return column >= count              ? std::string_view()
+             : cells.all_[column].empty() ? ""
+                                          : cells.all_[column];
+    });
   }
   cells.lacks_any_ =
       std::ranges::any_of(cells.picked_, [](auto cell) { return cell.data() == nullptr; });
@@ -107,25 +88,12 @@ bool Fields::split_and_pick(std::string_view text, const Table* table,
 }
 
 std::string Record::field(std::string_view name) const {
-  const FieldName wanted(name);
-  std::vector<std::string_view> found(1);
-  std::string unquoted;
-  if (table != nullptr && table->is_json) {
-    const std::string path = wanted.spelling_in(table->names, table->folded_names);
-    read_json(text, {&path, 1}, found, unquoted);
-    return std::string(found[0]);
-  }
-  const bool has_names = table != nullptr && !table->names.empty();
-  const auto column = has_names ? wanted.find_in(table->names, table->folded_names) : wanted.index;
-  if (!column && !has_names) refuse_name_in_text(name);
-  if (!column) {
-    throw UsageError(fmt::format("there is no field {}. The fields are: {}", printable(name),
-                                 list_of(table->names)));
-  }
-  found.resize(*column + 1);
-  table != nullptr ? split_row(text, table->dialect, found, unquoted)
-                   : split_text(whole(), "", found);
-  return std::string(found.back());
+  if (table != nullptr) return table->field(text, name);
+  const std::optional<std::size_t> column = FieldName(name).index;
+  if (!column) refuse_name_in_text(name);
+  std::vector<std::string_view> words(*column + 1);
+  split_text(whole(), "", words);
+  return std::string(words.back());
 }
 
 }  // namespace splitmr

@@ -108,8 +108,10 @@ class JsonWalk {
       if (count == lines.size()) refuse("it is not one value");
       line_ = lines[count];
       cells_ = cells.subspan(count++ * paths.size(), paths.size());
+      const char* const token_end = value.raw_json_token().end();
       visit(value, 0, top);
-      const char* const end = document_.current_location().value();
+      // The walk reads a number or a word where it lies, so the library has not moved past it.
+      const char* const end = std::max(document_.current_location().value(), token_end);
       if (*end == '{') refuse("it holds several objects, with no line ends between them");
       if (end != copy_ + line_.size()) refuse("it is not one value");
       copy_ = end + 1;

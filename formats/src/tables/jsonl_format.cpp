@@ -9,6 +9,7 @@
 
 #include "tables/field_names.h"
 #include "tables/json_fields.h"
+#include "tables/json_table.h"
 #include "tables/table_cache.h"
 
 namespace splitmr {
@@ -85,8 +86,9 @@ class JsonReader final : public RecordReader {
     return false;
   }
 
-  Table read_head() {
-    Table table{.is_json = true};
+  JsonTable read_head() {
+    JsonTable table;
+    table.field_count = options_.fields.size();
     lines_.emplace(Chunk{&file_, 0, file_.size}, context_, plain_lines);
     Record dropped;
     for (std::uint64_t i = 0; i < options_.skip_lines.value_or(0) && lines_->next(dropped); ++i)
@@ -154,7 +156,7 @@ class JsonReader final : public RecordReader {
   // 0 if only one thread can read the file. Each thread then parses the lines that it maps.
   std::uint64_t end_;
   std::optional<LineReader> lines_;
-  const Table& table_;
+  const JsonTable& table_;
 
   JsonLines parser_;
   std::uint64_t parsed_to_ = 0;

@@ -17,6 +17,9 @@ class BySuffix final : public InputFormat {
 
   std::string_view name() const override { return "csv, jsonl or text"; }
   bool can_split(const InputFile& file) const override { return of(file).can_split(file); }
+  Slicing slicing(const Chunk& chunk, std::uint64_t bytes, bool needs_offsets) const override {
+    return of(*chunk.file).slicing(chunk, bytes, needs_offsets);
+  }
   bool can_batch() const override { return true; }
   bool streams_keys() const override { return false; }
   bool reads_blocks() const override { return text_->reads_blocks(); }

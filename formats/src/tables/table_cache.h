@@ -20,16 +20,17 @@ struct KnownFile {
 
   // Sets context.table, and calls `read` to make it if no reader has it. A pipe or an archive's
   // member can be opened only once, so its one reader always reads.
-  template <class Read>
-  const Table& find_table(const InputFile& file, ReadContext& context, const Read& read) {
+  template <class Read, class OwnTable = std::invoke_result_t<Read>>
+  const OwnTable& find_table(const InputFile& file, ReadContext& context, const Read& read) {
     std::unique_lock lock(mutex);
     context.table = file.is_pipe || file.archive ? nullptr : table.lock();
-    if (context.table) return *context.table;
-    lock.unlock();
-    context.table = std::make_shared<const Table>(read());
-    lock.lock();
-    table = context.table;
-    return *context.table;
+    if (!context.table) {
+      lock.unlock();
+      context.table = std::make_shared<const OwnTable>(read());
+      lock.lock();
+      table = context.table;
+    }
+    return static_cast<const OwnTable&>(*context.table);
   }
 };
 

@@ -1,4 +1,4 @@
-#include "check/check.h"
+#include "frontend/check/check.h"
 
 #include <fmt/format.h>
 #include <splitmr/printable.h>
@@ -8,11 +8,13 @@
 #include <cmath>
 #include <filesystem>
 
-#include "check/reruns.h"
-#include "check/verdict.h"
 #include "files/console.h"
 #include "files/folder.h"
 #include "files/temporary.h"
+#include "frontend/check/reruns.h"
+#include "laboratory/check/verdict.h"
+#include "laboratory/faults/faults.h"
+#include "laboratory/plans/plan_job.h"
 
 namespace splitmr {
 namespace {
@@ -151,7 +153,7 @@ class Checker {
             "{}{}, so there is nothing to compare. Give input for which the job has output.",
             plan.name(": "), lack));
       }
-      if (plan.traits.reads_stream_keys && !plan.traits.can_slice_map && plan.reduces > 0 &&
+      if (plan.is_streaming && !plan.traits.can_slice_map && plan.reduces > 0 &&
           !looks[i].has_values) {
         verdict_.warn(
             plan.name(": ") +
@@ -211,17 +213,15 @@ class Checker {
     if (is_plain && given.traits.combines) vary_order(given);
   }
 
-  void vary_combiner(Step step) {
+  void vary_combiner(const Step& step) {
     const JobResult& given = given_[index_];
     const std::uint64_t records = given.counters[Counter::map_output_records];
     for (const std::uint64_t pieces : {2, 5}) {
-      step.combines_every = records / pieces + 1;
-      attempt(Varied::combiner,
-              "with the combiner run after every " + count_of(step.combines_every, "record"), step);
+      const std::uint64_t every = records / pieces + 1;
+      attempt(Varied::combiner, "with the combiner run after every " + count_of(every, "record"),
+              with_combiner_every(step, every));
     }
-    step.combines_every = unlimited;
-    step.combines_twice = true;
-    attempt(Varied::combiner, "with the combiner run twice", step);
+    attempt(Varied::combiner, "with the combiner run twice", with_combiner_twice(step));
   }
 
   void vary_maps(Step plain, bool has_lost_combiner) {
@@ -262,11 +262,11 @@ class Checker {
     }
   }
 
-  void vary_order(Step step) {
-    step.value_order = ValueOrder::reversed;
-    attempt(Varied::value_order, "with each key's values reversed", step);
-    step.value_order = ValueOrder::shuffled;
-    attempt(Varied::value_order, "with each key's values shuffled", step);
+  void vary_order(const Step& step) {
+    attempt(Varied::value_order, "with each key's values reversed",
+            with_value_order(step, ValueOrder::reversed));
+    attempt(Varied::value_order, "with each key's values shuffled",
+            with_value_order(step, ValueOrder::shuffled));
   }
 
   const Command& command_;

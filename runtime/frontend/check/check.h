@@ -1,8 +1,8 @@
 // splitmr check: runs a job again as a cluster might, with one thing changed at a time.
 #pragma once
 
-#include "check/answers.h"
-#include "command/command.h"
+#include "frontend/command/command.h"
+#include "laboratory/check/answers.h"
 
 namespace splitmr {
 

@@ -1,7 +1,9 @@
-#include "check/reruns.h"
+#include "frontend/check/reruns.h"
 
 #include <fmt/format.h>
 #include <splitmr/printable.h>
+
+#include "laboratory/plans/plan_job.h"
 
 namespace splitmr {
 

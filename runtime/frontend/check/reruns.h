@@ -1,7 +1,7 @@
 // What sweep and check share: both run a job many times, into outputs of their own.
 #pragma once
 
-#include "command/command.h"
+#include "frontend/command/command.h"
 
 namespace splitmr {
 

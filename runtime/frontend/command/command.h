@@ -9,7 +9,7 @@
 #include <string>
 #include <vector>
 
-#include "engine/steps.h"
+#include "frontend/steps/steps.h"
 
 namespace splitmr {
 

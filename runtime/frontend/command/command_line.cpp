@@ -9,9 +9,9 @@
 #include <map>
 #include <sstream>
 
-#include "command/command.h"
+#include "engine/job/shipping.h"
 #include "files/console.h"
-#include "job/shipping.h"
+#include "frontend/command/command.h"
 
 namespace splitmr {
 namespace {

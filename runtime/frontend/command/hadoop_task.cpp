@@ -1,4 +1,4 @@
-#include "command/hadoop_task.h"
+#include "frontend/command/hadoop_task.h"
 
 #include <splitmr/error.h>
 

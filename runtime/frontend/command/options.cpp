@@ -5,10 +5,10 @@
 
 #include <charconv>
 
-#include "command/command.h"
-#include "command/hadoop_task.h"
-#include "job/budget.h"
-#include "job/shipping.h"
+#include "engine/job/budget.h"
+#include "engine/job/shipping.h"
+#include "frontend/command/command.h"
+#include "frontend/command/hadoop_task.h"
 
 namespace splitmr {
 namespace {

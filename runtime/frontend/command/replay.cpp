@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "command/command.h"
 #include "files/folder.h"
+#include "frontend/command/command.h"
 
 namespace splitmr {
 

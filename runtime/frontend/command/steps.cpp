@@ -4,7 +4,8 @@
 
 #include <algorithm>
 
-#include "command/command.h"
+#include "frontend/command/command.h"
+#include "laboratory/faults/faults.h"
 
 namespace splitmr {
 namespace {
@@ -67,9 +68,7 @@ Steps steps_of(const Command& command) {
     step.is_classic = last.is_classic;
     if (command.drops_combiner) step.drop_combiner();
   }
-  Step& first = steps.all[steps.first];
-  first.failing = command.failing;
-  first.is_classic |= !first.failing.empty();
+  fail_first_attempts(steps.all[steps.first], command.failing);
   return steps;
 }
 

@@ -1,4 +1,4 @@
-#include "filter/feed.h"
+#include "frontend/filter/feed.h"
 
 namespace splitmr {
 namespace {

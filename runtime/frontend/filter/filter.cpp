@@ -1,4 +1,4 @@
-#include "filter/filter.h"
+#include "frontend/filter/filter.h"
 
 #include <fmt/format.h>
 #include <splitmr/printable.h>
@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "files/console.h"
+#include "laboratory/plans/plan_job.h"
 
 namespace splitmr {
 namespace {
@@ -46,6 +47,7 @@ void run_filter(const Command& command, Step step, const RunControl& control) {
   JobPlan plan = plan_job(step);
   const Assignment assignment = assign_by_hadoop(command, plan);
 
+  check_map_limit(plan);
   JobRun run(plan, control);
   run.begin_tasks();
   (command.stream == Stream::reduce ? filter_reduce : filter_map)(run, assignment);

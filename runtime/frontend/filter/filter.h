@@ -8,8 +8,8 @@
 
 #include <optional>
 
-#include "command/command.h"
-#include "engine/job_run.h"
+#include "engine/job/job_run.h"
+#include "frontend/command/command.h"
 
 namespace splitmr {
 

@@ -2,10 +2,10 @@
 #include <fmt/format.h>
 #include <splitmr/printable.h>
 
-#include "command/hadoop_task.h"
-#include "filter/feed.h"
-#include "filter/filter.h"
-#include "filter/line_format.h"
+#include "frontend/command/hadoop_task.h"
+#include "frontend/filter/feed.h"
+#include "frontend/filter/filter.h"
+#include "frontend/filter/line_format.h"
 #include "settings/setting_table.h"
 
 namespace splitmr {

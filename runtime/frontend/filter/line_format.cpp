@@ -1,4 +1,4 @@
-#include "filter/line_format.h"
+#include "frontend/filter/line_format.h"
 
 #include <fmt/format.h>
 

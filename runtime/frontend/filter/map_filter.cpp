@@ -1,10 +1,10 @@
 // --stream map: read, map, fold or combine, and print each record in place of shuffling it.
 #include <map>
 
-#include "engine/map_task.h"
+#include "engine/map/map_task.h"
 #include "files/console.h"
-#include "filter/filter.h"
-#include "filter/line_format.h"
+#include "frontend/filter/filter.h"
+#include "frontend/filter/line_format.h"
 
 namespace splitmr {
 namespace {
@@ -12,6 +12,8 @@ namespace {
 class LinePrinter final : public MapSink {
  public:
   LinePrinter(const JobRun& run, std::string place) : run_(run), place_(std::move(place)) {}
+
+  bool sorts() const override { return false; }
 
   void collect(std::uint32_t partition, std::string_view key, std::string_view value) override {
     const auto [known, is_new] = partition_fields_.try_emplace(partition);
@@ -46,7 +48,7 @@ class LinePrinter final : public MapSink {
 
 void filter_map(JobRun& run, const Assignment& assignment) {
   LinePrinter lines(run, assignment.place);
-  MapTask task(run, 0, lines, nullptr, /*is_order_seen=*/true);
+  MapTask task(run, 0, lines, nullptr);
   const Slices slices(run.plan, 0);
   for (std::uint64_t index = 0; index < slices.size(); ++index) {
     Slice slice = slices[index];

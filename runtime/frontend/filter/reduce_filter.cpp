@@ -3,11 +3,11 @@
 #include <fmt/format.h>
 #include <splitmr/printable.h>
 
-#include "command/hadoop_task.h"
-#include "engine/reduce_task.h"
-#include "filter/feed.h"
-#include "filter/filter.h"
-#include "filter/line_format.h"
+#include "engine/reduce/reduce_task.h"
+#include "frontend/command/hadoop_task.h"
+#include "frontend/filter/feed.h"
+#include "frontend/filter/filter.h"
+#include "frontend/filter/line_format.h"
 
 namespace splitmr {
 namespace {

@@ -1,5 +1,5 @@
 // Running a job as a program: signals, messages and exit statuses.
-#include "program/execute.h"
+#include "frontend/program/execute.h"
 
 #include <fcntl.h>
 #include <fmt/format.h>
@@ -9,14 +9,16 @@
 
 #include <csignal>
 
-#include "check/check.h"
 #include "files/console.h"
 #include "files/folder.h"
-#include "filter/filter.h"
-#include "program/progress.h"
-#include "program/summary.h"
-#include "report/views.h"
-#include "spark/spark.h"
+#include "frontend/check/check.h"
+#include "frontend/filter/filter.h"
+#include "frontend/program/progress.h"
+#include "frontend/program/summary.h"
+#include "frontend/report/views.h"
+#include "frontend/spark/spark.h"
+#include "laboratory/faults/faults.h"
+#include "laboratory/plans/plan_job.h"
 
 namespace splitmr {
 namespace {
@@ -39,13 +41,10 @@ JobResult run_in_view(const Command& command, Step step, Views& views, RunContro
 
 std::vector<JobResult> run_job(const Command& command, Steps steps) {
   const StopOnSignal signals;
-  const RunControl control{.stop = signals.token(), .replayed = command.replayed};
+  const RunControl control{.stop = signals.token()};
   if (command.replayed) {
     steps.all.resize(steps.first + 1);
-    Destination& output = steps.all.back().output;
-    output.replaced_path = std::exchange(output.path, std::string("-"));
-    output.codec = Codec::none;
-    output.is_file = false;
+    replay_task(steps.all.back(), *command.replayed);
   }
   Views views(command, control.stop);
   std::vector<JobResult> results = run_steps(steps, control.stop, [&](const Step& step) {

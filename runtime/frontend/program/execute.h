@@ -1,7 +1,7 @@
 // Running a job as a program should.
 #pragma once
 
-#include "command/command.h"
+#include "frontend/command/command.h"
 
 namespace splitmr {
 

@@ -1,4 +1,4 @@
-#include "program/progress.h"
+#include "frontend/program/progress.h"
 
 #include <fmt/format.h>
 #include <splitmr/printable.h>

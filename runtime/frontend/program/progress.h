@@ -3,7 +3,7 @@
 
 #include <chrono>
 
-#include "job/plan_job.h"
+#include "engine/job/job_plan.h"
 
 namespace splitmr {
 

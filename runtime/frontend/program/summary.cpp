@@ -1,10 +1,10 @@
-#include "program/summary.h"
+#include "frontend/program/summary.h"
 
 #include <fmt/format.h>
 #include <splitmr/printable.h>
 
 #include "files/console.h"
-#include "job/plan_job.h"
+#include "laboratory/plans/plan_job.h"
 #include "output/json.h"
 
 namespace splitmr {

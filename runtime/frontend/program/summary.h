@@ -1,7 +1,7 @@
 // A finished job, told to people and to programs.
 #pragma once
 
-#include "command/command.h"
+#include "frontend/command/command.h"
 
 namespace splitmr {
 

@@ -1,4 +1,4 @@
-#include "report/destinations.h"
+#include "frontend/report/destinations.h"
 
 #include <fmt/format.h>
 #include <splitmr/printable.h>

@@ -1,8 +1,8 @@
 // Checks on the paths that --keep and --report are to write.
 #pragma once
 
-#include "command/command.h"
 #include "files/folder.h"
+#include "frontend/command/command.h"
 
 namespace splitmr {
 

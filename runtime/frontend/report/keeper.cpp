@@ -1,4 +1,4 @@
-#include "report/keeper.h"
+#include "frontend/report/keeper.h"
 
 #include <fcntl.h>
 #include <fmt/format.h>
@@ -10,8 +10,8 @@
 #include <algorithm>
 
 #include "files/console.h"
-#include "report/destinations.h"
-#include "report/report.h"
+#include "frontend/report/destinations.h"
+#include "frontend/report/report.h"
 
 namespace splitmr {
 namespace {

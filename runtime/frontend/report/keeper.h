@@ -9,8 +9,8 @@
 #include <map>
 #include <mutex>
 
-#include "commit/access.h"
-#include "job/plan_job.h"
+#include "engine/commit/access.h"
+#include "engine/job/job_plan.h"
 
 namespace splitmr {
 

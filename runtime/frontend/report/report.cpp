@@ -1,4 +1,4 @@
-#include "report/report.h"
+#include "frontend/report/report.h"
 
 #include <fcntl.h>
 #include <fmt/format.h>
@@ -12,10 +12,10 @@
 #include <ctime>
 #include <mutex>
 
-#include "commit/access.h"
+#include "engine/commit/access.h"
 #include "files/folder.h"
 #include "files/temporary.h"
-#include "report/destinations.h"
+#include "frontend/report/destinations.h"
 #include "settings/setting_table.h"
 
 namespace splitmr {

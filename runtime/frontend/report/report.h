@@ -1,7 +1,7 @@
 // The HTML file that --report writes: one page that draws the JSON inside it.
 #pragma once
 
-#include "command/command.h"
+#include "frontend/command/command.h"
 #include "output/json.h"
 
 namespace splitmr {

@@ -1,4 +1,4 @@
-#include "report/reporter.h"
+#include "frontend/report/reporter.h"
 
 #include <splitmr/printable.h>
 #include <splitmr/words.h>
@@ -6,8 +6,9 @@
 #include <algorithm>
 #include <cmath>
 
-#include "report/plan_view.h"
-#include "report/report.h"
+#include "frontend/report/report.h"
+#include "laboratory/plans/plan_job.h"
+#include "laboratory/report/plan_view.h"
 
 namespace splitmr {
 namespace {
@@ -64,10 +65,10 @@ bool Reporter::wants_records(const Task& task) {
   return command_.report_keys && (!task.is_map() || task.reduces == 0);
 }
 
-bool Reporter::saw(const Task& task, const StageRecord& record) {
+bool Reporter::saw(const Task& /*task*/, const StageRecord& record) {
   if (record.stage != Stage::output || !command_.report_keys) return false;
   const std::optional<double> number = number_in(record);
-  if (!number || task.is_doomed) return true;
+  if (!number) return true;
   if (top_results_.size() == most_results && -*number >= top_results_.rbegin()->first) return true;
   std::string line(whole_characters(record.key.substr(0, 100)));
   std::ranges::replace(line, '\t', ' ');

@@ -4,8 +4,8 @@
 #include <optional>
 #include <set>
 
-#include "command/command.h"
-#include "report/timeline.h"
+#include "frontend/command/command.h"
+#include "laboratory/report/timeline.h"
 
 namespace splitmr {
 

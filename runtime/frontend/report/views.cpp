@@ -1,4 +1,4 @@
-#include "report/views.h"
+#include "frontend/report/views.h"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -7,9 +7,9 @@
 
 #include "files/console.h"
 #include "files/folder.h"
-#include "report/destinations.h"
-#include "report/explanation.h"
-#include "report/report.h"
+#include "frontend/report/destinations.h"
+#include "frontend/report/report.h"
+#include "laboratory/report/explanation.h"
 
 namespace splitmr {
 

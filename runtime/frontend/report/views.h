@@ -4,10 +4,10 @@
 #include <deque>
 #include <optional>
 
-#include "command/command.h"
-#include "report/keeper.h"
-#include "report/reporter.h"
-#include "report/samples.h"
+#include "frontend/command/command.h"
+#include "frontend/report/keeper.h"
+#include "frontend/report/reporter.h"
+#include "laboratory/report/samples.h"
 
 namespace splitmr {
 

@@ -1,10 +1,10 @@
-#include "spark/blocks.h"
+#include "frontend/spark/blocks.h"
 
 #include <algorithm>
 #include <random>
 #include <utility>
 
-#include "shuffle/merger.h"
+#include "engine/shuffle/merger.h"
 
 namespace splitmr::spark {
 namespace {

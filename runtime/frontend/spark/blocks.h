@@ -5,8 +5,8 @@
 
 #include <splitmr/detail/program.h>
 
-#include "shuffle/shuffle.h"
-#include "spark/link.h"
+#include "engine/shuffle/shuffle.h"
+#include "frontend/spark/link.h"
 
 namespace splitmr::spark {
 

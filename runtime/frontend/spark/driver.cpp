@@ -7,12 +7,14 @@
 #include <set>
 #include <sstream>
 
-#include "engine/job_run.h"
-#include "engine/slices.h"
+#include "engine/job/job_run.h"
+#include "engine/map/slices.h"
 #include "files/console.h"
-#include "spark/blocks.h"
-#include "spark/output.h"
-#include "spark/spark.h"
+#include "frontend/spark/blocks.h"
+#include "frontend/spark/output.h"
+#include "frontend/spark/spark.h"
+#include "laboratory/faults/faults.h"
+#include "laboratory/plans/plan_job.h"
 
 namespace splitmr::spark {
 namespace {
@@ -112,8 +114,8 @@ std::vector<std::string> find_cuts(Link& link, const std::vector<Message>& maps,
   return choose_cuts(std::move(samples), reduces);
 }
 
-JobResult run_step(const Command& command, const Step& step, const RunControl& control) {
-  const auto start = JobRun::Clock::now();
+JobResult run_on_spark(const Command& command, const Step& step, const RunControl& control) {
+  const auto start = Clock::now();
   const auto plan = std::make_shared<JobPlan>(plan_job(step));
   check_map_limit(*plan);
   for (const InputFile& file : plan->splits.files()) {
@@ -125,7 +127,9 @@ JobResult run_step(const Command& command, const Step& step, const RunControl& c
     if (ReadContext context; command.spec.table.on_table)
       plan->format->open({&file, 0, file.size}, context);
   }
-  for (const TaskId& task : plan->failing) check_task_exists(task, *plan, "fail");
+  if (step.index.value_or(0) + 1 == command.from_step) {
+    for (const TaskId& task : command.failing) check_task_exists(task, *plan, "fail");
+  }
   Link& link = Link::get();
   StepOutput output(*plan, link, control.stop);
   const SharedFolder shared(step, link, control.stop);
@@ -153,7 +157,7 @@ JobResult run_step(const Command& command, const Step& step, const RunControl& c
   }
   if (step.check_maps) step.check_maps(result.counters);
   result.parts = output.commit(reports, shared.path());
-  result.seconds = std::chrono::duration<double>(JobRun::Clock::now() - start).count();
+  result.seconds = std::chrono::duration<double>(Clock::now() - start).count();
   return result;
 }
 
@@ -174,7 +178,7 @@ std::vector<JobResult> run_job(const Command& command, const RunControl& control
   if (steps.all.size() > 1 && steps.folder.empty())
     steps.folder = between.emplace(steps.all.back(), link, control.stop).path();
   return run_steps(steps, control.stop,
-                   [&](const Step& step) { return run_step(command, step, control); });
+                   [&](const Step& step) { return run_on_spark(command, step, control); });
 }
 
 }  // namespace splitmr::spark

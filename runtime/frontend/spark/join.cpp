@@ -6,8 +6,8 @@
 #include <csignal>
 #include <filesystem>
 
-#include "spark/link.h"
-#include "spark/spark.h"
+#include "frontend/spark/link.h"
+#include "frontend/spark/spark.h"
 
 namespace splitmr::spark {
 namespace {

@@ -1,4 +1,4 @@
-#include "spark/link.h"
+#include "frontend/spark/link.h"
 
 #include <fmt/format.h>
 #include <splitmr/printable.h>

@@ -4,10 +4,10 @@
 
 #include <mutex>
 
+#include "engine/job/shipping.h"
 #include "files/remote_files.h"
-#include "job/shipping.h"
-#include "spark/message.h"
-#include "spark/orders.h"
+#include "frontend/spark/message.h"
+#include "frontend/spark/orders.h"
 
 namespace splitmr::spark {
 

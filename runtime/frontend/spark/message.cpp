@@ -1,4 +1,4 @@
-#include "spark/message.h"
+#include "frontend/spark/message.h"
 
 #include <boost/endian/conversion.hpp>
 

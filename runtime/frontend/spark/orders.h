@@ -6,7 +6,7 @@
 
 #include <tuple>
 
-#include "job/shipping.h"
+#include "engine/job/shipping.h"
 
 namespace splitmr {
 

@@ -1,4 +1,4 @@
-#include "spark/output.h"
+#include "frontend/spark/output.h"
 
 #include <fmt/format.h>
 #include <splitmr/printable.h>
@@ -6,8 +6,8 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "commit/output_folder.h"
-#include "commit/side_folder.h"
+#include "engine/commit/output_folder.h"
+#include "engine/commit/side_folder.h"
 
 namespace splitmr::spark {
 namespace {

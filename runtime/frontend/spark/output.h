@@ -1,9 +1,9 @@
 // From the folders that the tasks have written to the job's output.
 #pragma once
 
-#include "commit/parts.h"
-#include "job/plan_job.h"
-#include "spark/link.h"
+#include "engine/commit/parts.h"
+#include "engine/job/job_plan.h"
+#include "frontend/spark/link.h"
 
 namespace splitmr::spark {
 

@@ -7,7 +7,7 @@
 // and retries, and its Hadoop opens URIs. The Java is in spark/, at the top of the project.
 #pragma once
 
-#include "command/command.h"
+#include "frontend/command/command.h"
 
 namespace splitmr::spark {
 

@@ -6,12 +6,12 @@
 #include <filesystem>
 #include <map>
 
-#include "engine/map_task.h"
-#include "engine/reduce_task.h"
+#include "engine/map/map_task.h"
+#include "engine/reduce/reduce_task.h"
+#include "engine/shuffle/merger.h"
 #include "files/file_version.h"
-#include "shuffle/merger.h"
-#include "spark/blocks.h"
-#include "spark/spark.h"
+#include "frontend/spark/blocks.h"
+#include "frontend/spark/spark.h"
 
 namespace splitmr::spark {
 namespace {
@@ -50,7 +50,8 @@ void require(const std::string& path, int use, std::string_view way_out) {
 std::string name_of(const Attempt& attempt) { return fmt::format("attempt-{}", attempt.id); }
 
 // The step as this attempt is to run it, with no splits yet.
-JobPlan plan_attempt(const Command& command, const Job& job, const Attempt& attempt) {
+JobPlan plan_attempt(Command command, const Job& job, const Attempt& attempt) {
+  if (job.samples > 0) command.failing.clear();
   const Steps steps = steps_of(command);
   JobPlan plan{steps.all.at(job.step), Plan({}, steps.all.at(job.step).sizes)};
   if (steps.all.size() > 1) plan.index = job.step;
@@ -58,7 +59,6 @@ JobPlan plan_attempt(const Command& command, const Job& job, const Attempt& atte
   plan.is_classic = true;
   plan.only_attempt = attempt.number;
   plan.maps_elsewhere = job.maps;
-  if (job.samples > 0) plan.failing.clear();
 
   Resources& resources = plan.resources;
   resources.threads = 1;

@@ -122,7 +122,7 @@ class Emitter final : public TaskHandle, private TotalSink {
     const std::string_view value_bytes = detail::encode(value, value_bytes_, false);
     if (const std::size_t size = key_bytes.size() + value_bytes.size(); size > task().own_record)
         [[unlikely]]
-      task().make_room(size);
+      task().reserve(size);
     context_.shuffle->collect(detail::partition_of(job_, key, task().reduces), key_bytes,
                               value_bytes);
   }

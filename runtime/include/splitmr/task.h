@@ -31,13 +31,14 @@ struct Task {
 
   // The rest of the data is for the engine.
   const JobPlan* job = nullptr;
-  bool shares_totals = false;  // of a fold, with other tasks
-  bool is_doomed = false;      // this attempt is to fail, under --fail
-  bool is_replayed = false;
+  bool shares_totals = false;         // of a fold, with other tasks
+  bool is_replayed = false;           // so a Streaming job shows all that its commands print
+  std::uint64_t input_bytes = 0;      // of its split, or of a reduce's sorted records
   SideFolder* side_folder = nullptr;  // for files that this attempt adds to OUTPUT
-  std::size_t own_record = SIZE_MAX;  // a larger one needs make_room()
+  // A record larger than the first needs reserve(). One larger than the second fails the job.
+  std::size_t own_record = SIZE_MAX;
   std::size_t max_record = SIZE_MAX;
-  std::function<void()> wait_for_room;
+  std::function<void()> wait_for_memory;
   Observer* observer = nullptr;
   unsigned shown_stages = 0;  // a bit for each Stage whose records the observer wants
   std::string_view group;     // the bytes of the key that is being reduced
@@ -70,8 +71,8 @@ struct Task {
   void show(const StageRecord& record);
   // Throws Cancelled if a stop is requested.
   void check_stop() const;
-  // Waits for this task's turn to hold a large record. Throws if the budget has no room for it.
-  void make_room(std::size_t bytes) const;
+  // Waits until this task may hold a large record. Throws if the budget does not allow its size.
+  void reserve(std::size_t bytes) const;
 };
 
 // What a job's functions can reach through their `out`.

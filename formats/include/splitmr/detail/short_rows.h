@@ -13,9 +13,8 @@ class ShortRows {
   explicit ShortRows(Dialect dialect) : dialect_(dialect) {}
 
   // Takes the first row off `text`, which must start where the last row ended, and sets the
-  // record's text and cell_ends. Returns false and takes nothing if that row needs the caller's own
-  // care: it is long, it is near the end of `text`, or it has a quote or whitespace in an odd
-  // place.
+  // record's text and cell_ends. Returns false and takes nothing if that row needs the slow way: it
+  // is long, it is near the end of `text`, or it has a fault, an escape or uneven whitespace.
   [[gnu::always_inline]] bool take(std::string_view& text, Record& record) {
     if (next_ == count_ && !scan(text)) [[unlikely]]
       return false;

@@ -14,6 +14,7 @@ namespace splitmr {
 
 struct JobResult;
 struct JobSpec;
+struct Step;
 
 // The records of one map task, or of one slice of it.
 class MapInput {
@@ -54,49 +55,54 @@ class AttemptFailed : public Error {
   using Error::Error;
 };
 
+// An attempt that was ended on purpose, before it passed on any output. As in Hadoop, it does not
+// count towards the limit on attempts.
+class AttemptKilled : public AttemptFailed {
+ public:
+  using AttemptFailed::AttemptFailed;
+};
+
+// What the engine may assume about a job, and so which shortcuts it may take.
+struct ProgramTraits {
+  bool can_slice_map = false;     // map keeps nothing from record to record
+  bool can_slice_reduce = false;  // reduce keeps nothing from group to group
+  bool maps_blocks = false;       // map takes many lines at once, and so never sees their offsets
+  bool folds = false;
+  bool combines = false;
+  bool groups_by_prefix = false;  // a group may have several keys
+  bool needs_input_order = true;  // among records with equal keys
+  bool partitions_by_range = false;
+  bool needs_whole_groups = true;  // if not, a part may end between records with equal keys
+};
+
 // Threads share one Program.
 class Program {
  public:
-  struct Traits {
-    bool can_slice_map = false;     // map keeps nothing from record to record
-    bool can_slice_reduce = false;  // reduce keeps nothing from group to group
-    bool maps_blocks = false;       // so it cannot tell a record's offset
-    bool folds = false;
-    bool combines = false;
-    bool groups_by_prefix = false;  // so a group may have several keys
-    bool needs_input_order = true;  // among records with equal keys
-    bool partitions_by_range = false;
-    bool needs_whole_groups = true;  // else a range may end inside a run of equal keys
-    bool omits_empty_parts = false;
-    bool has_mapred_names = false;   // its parts are part-NNNNN, with no -r or -m
-    bool can_retry = false;          // a task may fail by chance, and throws AttemptFailed
-    bool reads_stream_keys = false;  // it obeys the settings that only Streaming has
-    bool needs_header = false;       // as each map's first record, under csv
-    bool is_interpreted = false;   // its maps are far slower than the engine, and one thread's each
-    bool quotes_its_text = false;  // in keys and values, as JSON does
-    unsigned descriptors = 0;      // that a task opens, beside its input and output
-  };
+  using Traits = ProgramTraits;
 
   virtual ~Program() = default;
 
   virtual Traits traits() const = 0;
+  // Lets the job change the defaults of the step that will run it.
+  virtual void configure(Step& /*step*/) const {}
+
   virtual std::unique_ptr<Mapper> make_mapper(const MapContext& context) const = 0;
-  // If traits().folds.
+  // Asked only if traits().folds.
   virtual FoldType fold_type() const { return {}; }
-  // If traits().combines: given part of one map's output for one partition, sorted. It may change
-  // keys.
+  // Called only if traits().combines, with sorted records of one map and one partition.
   virtual void combine(Task& /*task*/, SortedRecords& /*records*/, Collector& /*out*/) const {}
   // Adds to REDUCE_INPUT_GROUPS and REDUCE_INPUT_RECORDS.
   virtual void reduce(SortedRecords& records, Output& out) const = 0;
+
   // The start of `key` that all keys of its group share. `key` may be cut short.
   virtual std::string_view group_of(std::string_view key) const { return key; }
-  // Whether these bytes are a key and a value of this job. Only --stream reduce has cause to ask.
+  // Whether these bytes are a key and a value of this job. --stream reduce checks its input so.
   virtual bool could_emit(const Shuffled& /*record*/) const { return true; }
-  // Called before the first task.
+
+  // Called before the first task; after each attempt that succeeds; and before the commit. A run
+  // that fails requests `stop` in place of the last call.
   virtual void begin_tasks(const JobPlan& /*plan*/, const std::stop_token& /*stop*/) const {}
-  // Called after each attempt at a task that succeeds.
   virtual void end_attempt(const Task& /*task*/) const {}
-  // Called after the last task, before the commit. A run that fails requests Task::stop instead.
   virtual void end_tasks() const {}
 };
 

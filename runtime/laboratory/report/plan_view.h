@@ -1,0 +1,47 @@
+// Each file's cuts, and what decided them. The terminal, the report and the live page all draw
+// this.
+#pragma once
+
+#include <map>
+
+#include "engine/job/job_plan.h"
+#include "output/json.h"
+
+namespace splitmr {
+
+struct FileCuts {
+  struct Piece {
+    std::uint64_t split = 0;
+    std::uint64_t start = 0;
+    std::uint64_t length = 0;
+  };
+
+  const InputFile* file = nullptr;
+  std::uint64_t chunks = 0;
+  std::vector<Piece> pieces;  // in the order of the file; none if there are too many to draw
+
+  std::string kind;  // shared by files, which are tallied by it
+  std::string detail;
+  bool is_whole = false;   // since it cannot be split
+  std::uint64_t slop = 0;  // bytes by which the last split passes the split size
+};
+
+struct PlanView {
+  struct Tally {
+    std::uint64_t files = 0;
+    std::uint64_t bytes = 0;
+    std::uint64_t chunks = 0;
+  };
+
+  // It has the largest files, in the plan's order if those are all.
+  PlanView(const JobPlan& job, std::size_t most_files, std::uint64_t most_pieces);
+
+  std::vector<FileCuts> files;
+  std::map<std::string, Tally> by_kind;  // of all files
+  std::string_view unit;                 // "map", or "chunk" where splits are packed
+};
+
+// Adds "maps", "split_size", "rule", "verdict", "unit", "kinds" and "files".
+void add_plan(JsonWriter& json, const JobPlan& job, std::size_t most_files);
+
+}  // namespace splitmr
