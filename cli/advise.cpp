@@ -1,6 +1,8 @@
 // splitmr advise
 #include <fmt/format.h>
 #include <fmt/ranges.h>
+#include <splitmr/detail/console.h>
+#include <splitmr/detail/json.h>
 #include <splitmr/printable.h>
 
 #include <algorithm>
@@ -8,9 +10,7 @@
 #include "cli/cluster/advice.h"
 #include "cli/plan_source.h"
 #include "engine/threads/machine.h"
-#include "files/console.h"
 #include "laboratory/plans/plan_job.h"
-#include "output/json.h"
 
 namespace splitmr::cli {
 namespace {

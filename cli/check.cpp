@@ -2,6 +2,7 @@
 #include "frontend/check/check.h"
 
 #include <fmt/format.h>
+#include <splitmr/detail/folder.h>
 #include <splitmr/printable.h>
 #include <unistd.h>
 
@@ -9,7 +10,6 @@
 #include <cstdio>
 
 #include "cli/commands.h"
-#include "files/folder.h"
 
 namespace splitmr::cli {
 namespace {

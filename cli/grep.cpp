@@ -2,12 +2,12 @@
 #include "examples/grep.h"
 
 #include <fmt/format.h>
+#include <splitmr/detail/remote_files.h>
 #include <splitmr/printable.h>
 
 #include <filesystem>
 
 #include "cli/commands.h"
-#include "files/remote_files.h"
 
 namespace splitmr::cli {
 namespace {

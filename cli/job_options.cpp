@@ -1,11 +1,11 @@
 // What several of the built-in jobs share.
 #include <fmt/format.h>
+#include <splitmr/detail/format_names.h>
 #include <splitmr/printable.h>
 
 #include <mutex>
 
 #include "cli/commands.h"
-#include "output/format_names.h"
 
 namespace splitmr::cli {
 

@@ -2,6 +2,9 @@
 #include <fcntl.h>
 #include <fmt/format.h>
 #include <fmt/ranges.h>
+#include <splitmr/detail/console.h>
+#include <splitmr/detail/folder.h>
+#include <splitmr/detail/temporary.h>
 #include <splitmr/printable.h>
 #include <splitmr/stop_on_signal.h>
 
@@ -11,9 +14,6 @@
 #include "cli/lab/cut.h"
 #include "cli/lab/runs.h"
 #include "cli/views/plan_options.h"
-#include "files/console.h"
-#include "files/folder.h"
-#include "files/temporary.h"
 #include "frontend/check/reruns.h"
 
 namespace splitmr::cli {

@@ -1,9 +1,9 @@
 // The splitmr program: it finds the subcommand, and runs it.
 #include <fmt/format.h>
+#include <splitmr/detail/console.h>
 #include <splitmr/printable.h>
 
 #include "cli/commands.h"
-#include "files/console.h"
 
 namespace splitmr::cli {
 namespace {

@@ -1,6 +1,8 @@
 // splitmr new: copies a starter job out of cli/starters/, which is built into the program.
 #include <fcntl.h>
 #include <fmt/format.h>
+#include <splitmr/detail/console.h>
+#include <splitmr/detail/folder.h>
 #include <splitmr/printable.h>
 
 #include <cerrno>
@@ -8,8 +10,6 @@
 
 #include "cli/commands.h"
 #include "cli/own_files.h"
-#include "files/console.h"
-#include "files/folder.h"
 
 namespace splitmr::cli {
 namespace {

@@ -1,12 +1,11 @@
 #include "cli/own_files.h"
 
+#include <splitmr/detail/folder.h>
 #include <splitmr/printable.h>
 #include <sys/auxv.h>
 
 #include <cerrno>
 #include <filesystem>
-
-#include "files/folder.h"
 
 namespace splitmr::cli {
 namespace {

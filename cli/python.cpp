@@ -1,11 +1,12 @@
 // splitmr python
+#include <splitmr/detail/console.h>
+
 #include <algorithm>
 #include <filesystem>
 
 #include "cli/commands.h"
 #include "cli/own_files.h"
 #include "external/python/python_job.h"
-#include "files/console.h"
 
 namespace splitmr::cli {
 

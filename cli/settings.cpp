@@ -1,12 +1,12 @@
 // splitmr settings
 #include <fmt/format.h>
+#include <splitmr/detail/console.h>
+#include <splitmr/detail/json.h>
 #include <splitmr/printable.h>
 
 #include <algorithm>
 
 #include "cli/commands.h"
-#include "files/console.h"
-#include "output/json.h"
 #include "settings/setting_table.h"
 
 namespace splitmr::cli {

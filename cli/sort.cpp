@@ -2,13 +2,13 @@
 #include "examples/sort.h"
 
 #include <fmt/format.h>
+#include <splitmr/detail/format_names.h>
 #include <splitmr/printable.h>
 
 #include <mutex>
 
 #include "cli/commands.h"
 #include "examples/sort_by_keys.h"
-#include "output/format_names.h"
 
 namespace splitmr::cli {
 namespace {

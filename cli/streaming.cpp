@@ -2,6 +2,8 @@
 #include "external/streaming/streaming.h"
 
 #include <fmt/format.h>
+#include <splitmr/detail/console.h>
+#include <splitmr/detail/folder.h>
 #include <splitmr/printable.h>
 #include <strings.h>
 
@@ -13,8 +15,6 @@
 #include "cli/commands.h"
 #include "engine/job/shipping.h"
 #include "external/streaming/command_words.h"
-#include "files/console.h"
-#include "files/folder.h"
 #include "frontend/spark/spark.h"
 #include "settings/setting_table.h"
 

@@ -1,5 +1,8 @@
 // splitmr sweep
 #include <fmt/format.h>
+#include <splitmr/detail/console.h>
+#include <splitmr/detail/folder.h>
+#include <splitmr/detail/temporary.h>
 #include <splitmr/printable.h>
 #include <splitmr/stop_on_signal.h>
 
@@ -10,9 +13,6 @@
 
 #include "cli/sweep/request.h"
 #include "cli/sweep/results.h"
-#include "files/console.h"
-#include "files/folder.h"
-#include "files/temporary.h"
 #include "frontend/check/reruns.h"
 #include "frontend/report/report.h"
 #include "laboratory/check/answers.h"

@@ -2,10 +2,11 @@
 // which the page gives anew with each request.
 #pragma once
 
+#include <splitmr/detail/json.h>
+
 #include "cli/cluster/model.h"
 #include "cli/lab/server.h"
 #include "cli/plan_source.h"
-#include "output/json.h"
 
 namespace splitmr::cli {
 

@@ -1,8 +1,9 @@
 // The bytes around one cut, and which map gets them. The real reader says where records start.
 #pragma once
 
+#include <splitmr/detail/json.h>
+
 #include "engine/job/job_plan.h"
-#include "output/json.h"
 
 namespace splitmr::cli {
 

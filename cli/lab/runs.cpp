@@ -1,11 +1,11 @@
 #include "cli/lab/runs.h"
 
+#include <splitmr/detail/folder.h>
+#include <splitmr/detail/temporary.h>
 #include <splitmr/printable.h>
 
 #include <deque>
 
-#include "files/folder.h"
-#include "files/temporary.h"
 #include "frontend/check/reruns.h"
 #include "laboratory/report/explanation.h"
 

@@ -1,11 +1,12 @@
 // The page's runs of its job: one at a time, on a thread of its own. Their output is thrown away.
 #pragma once
 
+#include <splitmr/detail/json.h>
+
 #include <mutex>
 #include <thread>
 
 #include "cli/commands.h"
-#include "output/json.h"
 
 namespace splitmr::cli {
 

@@ -8,6 +8,7 @@
 //
 #include <fcntl.h>
 #include <fmt/format.h>
+#include <splitmr/detail/temporary.h>
 #include <splitmr/error.h>
 
 #include <boost/asio/io_context.hpp>
@@ -17,8 +18,6 @@
 #include <boost/beast/http.hpp>
 #include <charconv>
 #include <deque>
-
-#include "files/temporary.h"
 
 namespace splitmr::cli {
 namespace {

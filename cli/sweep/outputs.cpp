@@ -1,11 +1,10 @@
 #include "cli/sweep/outputs.h"
 
 #include <splitmr/codec.h>
+#include <splitmr/detail/folder.h>
 #include <splitmr/printable.h>
 
 #include <algorithm>
-
-#include "files/folder.h"
 
 namespace splitmr::cli {
 namespace {

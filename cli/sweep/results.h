@@ -1,10 +1,11 @@
 // What a sweep found, as a table with a chart, or as JSON.
 #pragma once
 
+#include <splitmr/detail/json.h>
+
 #include <vector>
 
 #include "cli/sweep/outputs.h"
-#include "output/json.h"
 
 namespace splitmr::cli {
 

@@ -1,13 +1,13 @@
 // What each map reads. The real reader says where it starts and stops; a second window over the
 // same chunk then fetches the bytes between those places and the chunk's own ends.
 #include <fmt/format.h>
+#include <splitmr/detail/json.h>
 #include <splitmr/printable.h>
 
 #include <algorithm>
 #include <optional>
 
 #include "cli/views/views.h"
-#include "output/json.h"
 
 namespace splitmr::cli {
 namespace {

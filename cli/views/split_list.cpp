@@ -1,12 +1,12 @@
 // The splits one by one: a table for people, and JSON for programs.
 #include <fmt/format.h>
+#include <splitmr/detail/json.h>
 #include <splitmr/error.h>
 #include <splitmr/printable.h>
 
 #include <algorithm>
 
 #include "cli/views/views.h"
-#include "output/json.h"
 
 namespace splitmr::cli {
 namespace {

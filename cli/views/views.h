@@ -1,8 +1,9 @@
 // How `splits` and `records` show a plan.
 #pragma once
 
+#include <splitmr/detail/console.h>
+
 #include "engine/job/job_plan.h"
-#include "files/console.h"
 
 namespace splitmr::cli {
 

@@ -1,12 +1,12 @@
 // The Sources that stack on a file: decompressors and text decoders. And compressors.
 #include <gtest/gtest.h>
 #include <splitmr/codec.h>
+#include <splitmr/detail/compress.h>
 #include <splitmr/error.h>
 #include <splitmr/listing.h>
 
 #include <random>
 
-#include "codecs/compress.h"
 #include "codecs/encoding.h"
 #include "scratch.h"
 

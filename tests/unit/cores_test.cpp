@@ -1,6 +1,7 @@
 // Work must not grow with threads, and each thread must get some. These tests count, and never
 // time, so they say the same on any number of cores.
 #include <gtest/gtest.h>
+#include <splitmr/detail/compress.h>
 #include <splitmr/splitmr.h>
 
 #include <condition_variable>
@@ -8,7 +9,6 @@
 #include <set>
 #include <thread>
 
-#include "codecs/compress.h"
 #include "engine/driver.h"
 #include "engine/map/slices.h"
 #include "engine/threads/machine.h"

@@ -1,11 +1,11 @@
 // Every record is read exactly once: in every format and codec, at any split and buffer size.
 #include <gtest/gtest.h>
+#include <splitmr/detail/compress.h>
 #include <splitmr/table.h>
 
 #include <algorithm>
 #include <random>
 
-#include "codecs/compress.h"
 #include "reading.h"
 #include "scratch.h"
 

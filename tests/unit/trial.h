@@ -1,10 +1,11 @@
 // One run of the engine at random: its lines, files, pipes, codecs, splits, threads and buffers.
 #pragma once
 
+#include <splitmr/detail/compress.h>
+
 #include <list>
 #include <random>
 
-#include "codecs/compress.h"
 #include "engine/driver.h"
 #include "scratch.h"
 #include "trial_jobs.h"

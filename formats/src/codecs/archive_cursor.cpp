@@ -2,6 +2,7 @@
 
 #include <archive.h>
 #include <archive_entry.h>
+#include <splitmr/detail/file_version.h>
 #include <splitmr/error.h>
 #include <splitmr/printable.h>
 
@@ -12,7 +13,6 @@
 #include "codecs/archive_locale.h"
 #include "codecs/coder.h"
 #include "codecs/signatures.h"
-#include "files/file_version.h"
 
 namespace splitmr {
 

@@ -1,8 +1,7 @@
-#include "codecs/compress.h"
-
 #include <bzlib.h>
 #include <libdeflate.h>
 #include <lzma.h>
+#include <splitmr/detail/compress.h>
 #include <zlib.h>
 #include <zstd.h>
 

@@ -1,6 +1,8 @@
 #include "codecs/first_bytes.h"
 
 #include <fmt/format.h>
+#include <splitmr/detail/file_version.h>
+#include <splitmr/detail/folder.h>
 #include <splitmr/error.h>
 #include <splitmr/printable.h>
 
@@ -11,8 +13,6 @@
 #include "codecs/encoding.h"
 #include "codecs/not_text.h"
 #include "codecs/signatures.h"
-#include "files/file_version.h"
-#include "files/folder.h"
 
 namespace splitmr {
 namespace {

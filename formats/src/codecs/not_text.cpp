@@ -2,9 +2,9 @@
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
+#include <splitmr/detail/folder.h>
 #include <splitmr/printable.h>
 
-#include "files/folder.h"
 #include "files/glob.h"
 
 namespace splitmr {

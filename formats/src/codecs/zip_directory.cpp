@@ -1,10 +1,11 @@
 // The offsets of fields are those of PKWARE's APPNOTE.TXT, sections 4.3.12 to 4.3.16.
 #include "codecs/zip_directory.h"
 
+#include <splitmr/detail/file_version.h>
+
 #include <algorithm>
 
 #include "codecs/coder.h"
-#include "files/file_version.h"
 
 namespace splitmr {
 namespace {

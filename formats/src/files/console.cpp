@@ -1,4 +1,4 @@
-#include "files/console.h"
+#include <splitmr/detail/console.h>
 
 #include <cstdio>
 

@@ -1,5 +1,6 @@
 #include <fcntl.h>
 #include <poll.h>
+#include <splitmr/detail/remote_files.h>
 #include <splitmr/error.h>
 #include <splitmr/file.h>
 #include <unistd.h>
@@ -7,8 +8,6 @@
 #include <cerrno>
 #include <cstdlib>
 #include <utility>
-
-#include "files/remote_files.h"
 
 namespace splitmr {
 namespace {

@@ -1,6 +1,6 @@
-#include "files/file_version.h"
-
 #include <fmt/format.h>
+#include <splitmr/detail/file_version.h>
+#include <splitmr/detail/remote_files.h>
 #include <splitmr/error.h>
 #include <splitmr/printable.h>
 
@@ -9,8 +9,6 @@
 #include <bit>
 #include <chrono>
 #include <thread>
-
-#include "files/remote_files.h"
 
 namespace splitmr {
 namespace {

@@ -1,7 +1,7 @@
-#include "files/folder.h"
-
 #include <dirent.h>
 #include <fcntl.h>
+#include <splitmr/detail/folder.h>
+#include <splitmr/detail/remote_files.h>
 #include <splitmr/error.h>
 #include <splitmr/printable.h>
 #include <sys/stat.h>
@@ -12,8 +12,6 @@
 #include <cstdlib>
 #include <filesystem>
 #include <memory>
-
-#include "files/remote_files.h"
 
 namespace splitmr {
 namespace {

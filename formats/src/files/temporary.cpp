@@ -1,6 +1,6 @@
-#include "files/temporary.h"
-
 #include <fmt/format.h>
+#include <splitmr/detail/folder.h>
+#include <splitmr/detail/temporary.h>
 #include <splitmr/error.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -10,8 +10,6 @@
 #include <fstream>
 #include <random>
 #include <utility>
-
-#include "files/folder.h"
 
 namespace splitmr {
 namespace {

@@ -1,6 +1,5 @@
-#include "output/format_names.h"
-
 #include <splitmr/codec.h>
+#include <splitmr/detail/format_names.h>
 
 #include <algorithm>
 #include <initializer_list>

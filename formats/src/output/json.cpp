@@ -1,7 +1,6 @@
-#include "output/json.h"
-
 #include <fmt/format.h>
 #include <fmt/ranges.h>
+#include <splitmr/detail/json.h>
 
 #include <nlohmann/json.hpp>
 #include <span>

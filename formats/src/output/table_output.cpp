@@ -2,13 +2,12 @@
 #include <fmt/format.h>
 #include <splitmr/codec.h>
 #include <splitmr/decimal.h>
+#include <splitmr/detail/json.h>
 #include <splitmr/detail/short_text.h>
 #include <splitmr/output_format.h>
 
 #include <algorithm>
 #include <atomic>
-
-#include "output/json.h"
 
 namespace splitmr {
 namespace {

@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 #include <splitmr/chunk_buffer.h>
+#include <splitmr/detail/file_version.h>
 #include <splitmr/error.h>
 #include <splitmr/lines.h>
 #include <splitmr/printable.h>
@@ -10,7 +11,6 @@
 #include "codecs/archive_cursor.h"
 #include "codecs/encoding.h"
 #include "codecs/first_bytes.h"
-#include "files/file_version.h"
 
 namespace splitmr {
 namespace {

@@ -1,14 +1,13 @@
 #include "splits/folder_walk.h"
 
 #include <fmt/format.h>
+#include <splitmr/detail/remote_files.h>
 #include <splitmr/error.h>
 #include <splitmr/printable.h>
 
 #include <algorithm>
 #include <climits>
 #include <set>
-
-#include "files/remote_files.h"
 
 namespace splitmr {
 namespace {

@@ -2,9 +2,10 @@
 // notes what it skips, and stops before the names that it has met outgrow the memory.
 #pragma once
 
+#include <splitmr/detail/folder.h>
+
 #include <functional>
 
-#include "files/folder.h"
 #include "splits/path_filter.h"
 
 namespace splitmr {

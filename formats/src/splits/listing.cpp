@@ -1,5 +1,6 @@
 // From INPUT arguments to the names of files. What the files hold is for inspection.cpp.
 #include <fmt/format.h>
+#include <splitmr/detail/folder.h>
 #include <splitmr/error.h>
 #include <splitmr/listing.h>
 #include <splitmr/printable.h>
@@ -11,7 +12,6 @@
 #include "codecs/encoding.h"
 #include "codecs/first_bytes.h"
 #include "codecs/not_text.h"
-#include "files/folder.h"
 #include "files/glob.h"
 #include "splits/folder_walk.h"
 #include "splits/inspection.h"

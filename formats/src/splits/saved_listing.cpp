@@ -5,6 +5,7 @@
 
 #include <fmt/format.h>
 #include <re2/re2.h>
+#include <splitmr/detail/folder.h>
 #include <splitmr/error.h>
 #include <splitmr/input_format.h>
 #include <splitmr/printable.h>
@@ -13,7 +14,6 @@
 #include <algorithm>
 #include <optional>
 
-#include "files/folder.h"
 #include "text/re2_text.h"
 
 namespace splitmr {

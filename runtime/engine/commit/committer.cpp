@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
+#include <splitmr/detail/folder.h>
 #include <splitmr/error.h>
 #include <splitmr/printable.h>
 #include <sys/stat.h>
@@ -14,7 +15,6 @@
 
 #include "engine/commit/access.h"
 #include "engine/commit/output_folder.h"
-#include "files/folder.h"
 
 namespace splitmr {
 namespace {

@@ -5,6 +5,7 @@
 // later job can tell what a killed one left, and remove it.
 #pragma once
 
+#include <splitmr/detail/temporary.h>
 #include <splitmr/file.h>
 #include <splitmr/plan.h>
 
@@ -15,7 +16,6 @@
 
 #include "engine/commit/destination.h"
 #include "engine/threads/threads.h"
-#include "files/temporary.h"
 
 namespace splitmr {
 

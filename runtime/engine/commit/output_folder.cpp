@@ -1,6 +1,7 @@
 #include "engine/commit/output_folder.h"
 
 #include <fmt/format.h>
+#include <splitmr/detail/remote_files.h>
 #include <splitmr/error.h>
 #include <splitmr/printable.h>
 #include <unistd.h>
@@ -9,7 +10,6 @@
 #include <set>
 
 #include "engine/commit/access.h"
-#include "files/remote_files.h"
 
 namespace splitmr {
 namespace {

@@ -7,6 +7,8 @@
 // cut by the length of the part's text alone, so the bytes never depend on the threads.
 #pragma once
 
+#include <splitmr/detail/compress.h>
+
 #include <condition_variable>
 #include <deque>
 #include <functional>
@@ -17,7 +19,6 @@
 #include <stop_token>
 #include <vector>
 
-#include "codecs/compress.h"
 #include "engine/commit/part_file.h"
 
 namespace splitmr {

@@ -1,8 +1,7 @@
 #include "engine/commit/parts.h"
 
 #include <fmt/format.h>
-
-#include "files/folder.h"
+#include <splitmr/detail/folder.h>
 
 namespace splitmr {
 

@@ -1,10 +1,9 @@
 #include "engine/commit/side_folder.h"
 
 #include <fmt/format.h>
+#include <splitmr/detail/folder.h>
 #include <splitmr/error.h>
 #include <splitmr/printable.h>
-
-#include "files/folder.h"
 
 namespace splitmr {
 

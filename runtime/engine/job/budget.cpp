@@ -1,12 +1,11 @@
 #include "engine/job/budget.h"
 
 #include <fmt/format.h>
+#include <splitmr/detail/compress.h>
 #include <splitmr/printable.h>
 
 #include <algorithm>
 #include <bit>
-
-#include "codecs/compress.h"
 
 namespace splitmr {
 namespace {

@@ -1,13 +1,13 @@
 #include "engine/job/job_run.h"
 
 #include <fmt/format.h>
+#include <splitmr/detail/temporary.h>
 #include <splitmr/printable.h>
 
 #include <exception>
 
 #include "engine/commit/side_folder.h"
 #include "engine/threads/exit_guard.h"
-#include "files/temporary.h"
 
 namespace splitmr {
 namespace {

@@ -2,12 +2,12 @@
 #include "engine/job/step.h"
 
 #include <fmt/format.h>
+#include <splitmr/detail/folder.h>
+#include <splitmr/detail/format_names.h>
 #include <splitmr/printable.h>
 
 #include "engine/commit/output_folder.h"
 #include "engine/threads/machine.h"
-#include "files/folder.h"
-#include "output/format_names.h"
 
 namespace splitmr {
 namespace {

@@ -1,11 +1,10 @@
 #include "engine/threads/exit_guard.h"
 
+#include <splitmr/detail/console.h>
 #include <unistd.h>
 
 #include <cstdlib>
 #include <utility>
-
-#include "files/console.h"
 
 namespace splitmr {
 namespace {

@@ -1,6 +1,9 @@
 #include "frontend/check/check.h"
 
 #include <fmt/format.h>
+#include <splitmr/detail/console.h>
+#include <splitmr/detail/folder.h>
+#include <splitmr/detail/temporary.h>
 #include <splitmr/printable.h>
 #include <splitmr/stop_on_signal.h>
 #include <splitmr/words.h>
@@ -8,9 +11,6 @@
 #include <cmath>
 #include <filesystem>
 
-#include "files/console.h"
-#include "files/folder.h"
-#include "files/temporary.h"
 #include "frontend/check/reruns.h"
 #include "laboratory/check/verdict.h"
 #include "laboratory/faults/faults.h"

@@ -1,5 +1,6 @@
 // The seam between splitmr and Boost.Program_options.
 #include <fmt/format.h>
+#include <splitmr/detail/console.h>
 #include <splitmr/printable.h>
 
 #include <algorithm>
@@ -10,7 +11,6 @@
 #include <sstream>
 
 #include "engine/job/shipping.h"
-#include "files/console.h"
 #include "frontend/command/command.h"
 
 namespace splitmr {

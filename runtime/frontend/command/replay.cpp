@@ -1,10 +1,10 @@
 // How to run a failed task, or its step, again.
 #include <fmt/format.h>
+#include <splitmr/detail/folder.h>
 #include <splitmr/printable.h>
 
 #include <algorithm>
 
-#include "files/folder.h"
 #include "frontend/command/command.h"
 
 namespace splitmr {

@@ -1,11 +1,11 @@
 #include "frontend/filter/filter.h"
 
 #include <fmt/format.h>
+#include <splitmr/detail/console.h>
 #include <splitmr/printable.h>
 
 #include <algorithm>
 
-#include "files/console.h"
 #include "laboratory/plans/plan_job.h"
 
 namespace splitmr {

@@ -1,8 +1,9 @@
 // --stream map: read, map, fold or combine, and print each record in place of shuffling it.
+#include <splitmr/detail/console.h>
+
 #include <map>
 
 #include "engine/map/map_task.h"
-#include "files/console.h"
 #include "frontend/filter/filter.h"
 #include "frontend/filter/line_format.h"
 

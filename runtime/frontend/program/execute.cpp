@@ -4,13 +4,13 @@
 #include <fcntl.h>
 #include <fmt/format.h>
 #include <malloc.h>
+#include <splitmr/detail/console.h>
+#include <splitmr/detail/folder.h>
 #include <splitmr/printable.h>
 #include <splitmr/stop_on_signal.h>
 
 #include <csignal>
 
-#include "files/console.h"
-#include "files/folder.h"
 #include "frontend/check/check.h"
 #include "frontend/filter/filter.h"
 #include "frontend/program/progress.h"

@@ -1,13 +1,12 @@
 #include "frontend/program/progress.h"
 
 #include <fmt/format.h>
+#include <splitmr/detail/console.h>
 #include <splitmr/printable.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <utility>
-
-#include "files/console.h"
 
 namespace splitmr {
 

@@ -1,11 +1,11 @@
 #include "frontend/program/summary.h"
 
 #include <fmt/format.h>
+#include <splitmr/detail/console.h>
+#include <splitmr/detail/json.h>
 #include <splitmr/printable.h>
 
-#include "files/console.h"
 #include "laboratory/plans/plan_job.h"
-#include "output/json.h"
 
 namespace splitmr {
 namespace {

@@ -1,14 +1,13 @@
 #include "frontend/report/destinations.h"
 
 #include <fmt/format.h>
+#include <splitmr/detail/folder.h>
 #include <splitmr/printable.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <cerrno>
 #include <filesystem>
-
-#include "files/folder.h"
 
 namespace splitmr {
 namespace {

@@ -1,7 +1,8 @@
 // Checks on the paths that --keep and --report are to write.
 #pragma once
 
-#include "files/folder.h"
+#include <splitmr/detail/folder.h>
+
 #include "frontend/command/command.h"
 
 namespace splitmr {

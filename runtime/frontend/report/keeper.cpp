@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
+#include <splitmr/detail/console.h>
 #include <splitmr/printable.h>
 #include <sys/file.h>
 #include <sys/stat.h>
@@ -9,7 +10,6 @@
 
 #include <algorithm>
 
-#include "files/console.h"
 #include "frontend/report/destinations.h"
 #include "frontend/report/report.h"
 

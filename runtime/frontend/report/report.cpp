@@ -2,6 +2,8 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
+#include <splitmr/detail/folder.h>
+#include <splitmr/detail/temporary.h>
 #include <splitmr/pattern.h>
 #include <splitmr/printable.h>
 #include <unistd.h>
@@ -13,8 +15,6 @@
 #include <mutex>
 
 #include "engine/commit/access.h"
-#include "files/folder.h"
-#include "files/temporary.h"
 #include "frontend/report/destinations.h"
 #include "settings/setting_table.h"
 

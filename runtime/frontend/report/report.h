@@ -1,8 +1,9 @@
 // The HTML file that --report writes: one page that draws the JSON inside it.
 #pragma once
 
+#include <splitmr/detail/json.h>
+
 #include "frontend/command/command.h"
-#include "output/json.h"
 
 namespace splitmr {
 

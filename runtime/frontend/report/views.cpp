@@ -2,11 +2,11 @@
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
+#include <splitmr/detail/console.h>
+#include <splitmr/detail/folder.h>
 #include <splitmr/printable.h>
 #include <sys/stat.h>
 
-#include "files/console.h"
-#include "files/folder.h"
 #include "frontend/report/destinations.h"
 #include "frontend/report/report.h"
 #include "laboratory/report/explanation.h"

@@ -1,5 +1,6 @@
 // The job driver on Spark. It plans and commits as a local one does, and has Spark run the tasks.
 #include <fmt/format.h>
+#include <splitmr/detail/console.h>
 #include <splitmr/printable.h>
 
 #include <chrono>
@@ -9,7 +10,6 @@
 
 #include "engine/job/job_run.h"
 #include "engine/map/slices.h"
-#include "files/console.h"
 #include "frontend/spark/blocks.h"
 #include "frontend/spark/output.h"
 #include "frontend/spark/spark.h"

@@ -2,10 +2,11 @@
 // answer for files at URIs.
 #pragma once
 
+#include <splitmr/detail/remote_files.h>
+
 #include <mutex>
 
 #include "engine/job/shipping.h"
-#include "files/remote_files.h"
 #include "frontend/spark/message.h"
 #include "frontend/spark/orders.h"
 

@@ -1,5 +1,6 @@
 // One attempt at a task, on an executor: the engine's own map task or reduce task.
 #include <fmt/format.h>
+#include <splitmr/detail/file_version.h>
 #include <splitmr/printable.h>
 #include <unistd.h>
 
@@ -9,7 +10,6 @@
 #include "engine/map/map_task.h"
 #include "engine/reduce/reduce_task.h"
 #include "engine/shuffle/merger.h"
-#include "files/file_version.h"
 #include "frontend/spark/blocks.h"
 #include "frontend/spark/spark.h"
 

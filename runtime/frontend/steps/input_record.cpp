@@ -1,11 +1,11 @@
 #include "frontend/steps/input_record.h"
 
 #include <fmt/format.h>
+#include <splitmr/detail/console.h>
+#include <splitmr/detail/folder.h>
 #include <splitmr/printable.h>
 
 #include "engine/commit/output_folder.h"
-#include "files/console.h"
-#include "files/folder.h"
 #include "laboratory/plans/plan_job.h"
 
 namespace splitmr {

@@ -1,13 +1,13 @@
 #include "frontend/steps/steps.h"
 
 #include <fmt/format.h>
+#include <splitmr/detail/remote_files.h>
 #include <splitmr/printable.h>
 
 #include <filesystem>
 
 #include "engine/commit/committer.h"
 #include "engine/commit/output_folder.h"
-#include "files/remote_files.h"
 #include "frontend/steps/input_record.h"
 #include "laboratory/plans/plan_job.h"
 

@@ -1,11 +1,11 @@
 #include "laboratory/check/verdict.h"
 
 #include <fmt/format.h>
+#include <splitmr/detail/json.h>
 #include <splitmr/lines.h>
 #include <splitmr/printable.h>
 
 #include "engine/commit/part_file.h"
-#include "output/json.h"
 
 namespace splitmr {
 namespace {

@@ -2,10 +2,11 @@
 // this.
 #pragma once
 
+#include <splitmr/detail/json.h>
+
 #include <map>
 
 #include "engine/job/job_plan.h"
-#include "output/json.h"
 
 namespace splitmr {
 

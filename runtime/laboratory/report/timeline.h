@@ -1,12 +1,11 @@
 // What each thread did, and when, in memory that does not grow with the number of tasks.
 #pragma once
 
+#include <splitmr/detail/json.h>
 #include <splitmr/detail/observer.h>
 
 #include <map>
 #include <vector>
-
-#include "output/json.h"
 
 namespace splitmr {
 

@@ -3,7 +3,7 @@
 // same readers serve both kinds of file.
 #pragma once
 
-#include "files/folder.h"
+#include <splitmr/detail/folder.h>
 
 namespace splitmr {
 
