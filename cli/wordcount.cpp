@@ -55,7 +55,7 @@ void wordcount(const Arguments& arguments, Command& command) {
   std::vector<std::string> stop_files;
   line.add("Words",
            {{"words", "RULE",
-             "hadoop (default): parted by ASCII blanks; unicode: without punctuation or case",
+             "hadoop (default): separated by whitespace; unicode: without punctuation or case",
              [&](const std::string& name) { is_unicode = parse_words(name); }},
             {"stop-words", "FILE", "leave out the words of this file",
              [&](const std::string& path) { stop_files.push_back(path); }},

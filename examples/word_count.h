@@ -13,7 +13,7 @@ struct WordCount {
     map_block(line.text, out);
   }
 
-  // Line endings are blanks, so many lines can be mapped at once.
+  // Line endings are whitespace, so many lines can be mapped at once.
   void map_block(std::string_view lines, splitmr::Emitter<WordCount>& out) const {
     out.emit_each(splitmr::words(lines), 1);
   }

@@ -117,7 +117,7 @@ TEST(Csv, LetsAnotherReaderStartWhileOneWaitsForRoom) {
       splitmr::make_plan(splitmr::list_inputs({path}, {}), *format, {.max = 300'000});
   int opened = 0;
   splitmr::ReadContext first;
-  splitmr::ReadContext second{.own_record = 1000, .wait_for_memory = [&] {
+  splitmr::ReadContext second{.large_record = 1000, .wait_for_memory = [&] {
                                 opened += format->open(plan.split(0).chunks[0], first) ? 1 : 0;
                               }};
   format->open(plan.split(1).chunks[0], second);

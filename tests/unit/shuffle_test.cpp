@@ -29,7 +29,7 @@ constexpr std::size_t ample = 64 << 20;
 ShuffleSizes sizes_of(std::size_t sort_buffer, std::size_t runs_in_memory, std::size_t fan_in) {
   return {.sort_buffer = sort_buffer,
           .merge_buffers = ample,
-          .own_record = ample,
+          .large_record = ample,
           .runs_in_memory = runs_in_memory,
           .indexes = ample,
           .index_stride = 64,

@@ -38,8 +38,8 @@ struct Skipped {
 struct ReadContext {
   std::size_t buffer_size = 128 << 10;
   std::size_t max_record = 1 << 30;
-  // Called before the buffer holds more than own_record. It may wait for memory.
-  std::size_t own_record = 1 << 30;
+  // Called before the buffer holds more than large_record. It may wait for memory.
+  std::size_t large_record = 1 << 30;
   std::function<void()> wait_for_memory;
 
   Skipped skipped;

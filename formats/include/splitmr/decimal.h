@@ -34,7 +34,7 @@ inline std::optional<Decimal> parse_decimal(std::string_view text, char point = 
   const char* at = text.data();
   const char* const end = at + text.size();
   std::uint64_t digits = 0;
-  const auto skip_blanks = [&] {
+  const auto skip_whitespace = [&] {
     while (at != end && (*at == ' ' || *at == '\t')) ++at;
   };
   const auto take_sign = [&] {
@@ -50,7 +50,7 @@ inline std::optional<Decimal> parse_decimal(std::string_view text, char point = 
   };
 
   Decimal number;
-  skip_blanks();
+  skip_whitespace();
   number.is_negative = take_sign();
   number.whole = take_digits();
   if (at != end && *at == point) {
@@ -72,7 +72,7 @@ inline std::optional<Decimal> parse_decimal(std::string_view text, char point = 
     if (length == 0 || length > 18 || digits > Decimal::largest_exponent) return std::nullopt;
     number.exponent += is_small ? -static_cast<int>(digits) : static_cast<int>(digits);
   }
-  skip_blanks();
+  skip_whitespace();
   return at == end ? std::optional(number) : std::nullopt;
 }
 

@@ -13,7 +13,7 @@ class Error : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-// What is wrong with one record, by someone who does not know where it lies.
+// A fault in one record. The code that catches it adds the file and the line.
 class BadRecord : public Error {
  public:
   using Error::Error;
@@ -30,7 +30,7 @@ class Cancelled : public Error {
   Cancelled() : Error("the job was stopped.") {}
 };
 
-// Whoever read our standard output has gone, as `head` does. A program ends quietly.
+// The reader of standard output has exited, as `head` does. A program ends quietly.
 class BrokenPipe : public Error {
  public:
   BrokenPipe() : Error("standard output was closed.") {}

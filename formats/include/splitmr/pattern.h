@@ -36,9 +36,9 @@ class Pattern {
   void find_in_lines(std::string_view lines, const Found& found) const;
 
   // Whether there is a match, even an empty one. Sets `groups` to the first match's, from group 1.
-  // They last while `record` and `room` do.
+  // They last while `record` and `scratch` do.
   bool first_match(std::string_view record, std::span<std::string_view> groups,
-                   std::string& room) const;
+                   std::string& scratch) const;
 
   // One for each group, empty if it has no name.
   std::vector<std::string> group_names() const;

@@ -17,7 +17,7 @@ struct Record {
   std::string_view key;          // under the keyvalue format, what precedes the separator
   const Table* table = nullptr;  // under csv and jsonl
   // For Fields, if the reader has found them: where the cells end, from some byte before the text.
-  // Whoever changes the text must clear it.
+  // Code that changes the text must clear it.
   std::span<const std::uint16_t> cell_ends;
   // For Fields too, if the reader has them: the text of each of TableOptions::fields.
   const std::string_view* cells = nullptr;

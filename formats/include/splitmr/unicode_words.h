@@ -1,4 +1,4 @@
-// Words as Unicode defines them, for text in which Hadoop's five blanks are not enough.
+// Words as Unicode defines them, for text in which Hadoop's five whitespace bytes are not enough.
 #pragma once
 
 #include <functional>
@@ -8,7 +8,7 @@ namespace splitmr {
 
 // Gives the words (UAX #29) of UTF-8 text that hold a letter or digit, case-folded and in NFC.
 // A word is valid only during the call. Any thread may call this, and the locale plays no part.
-//  - Blanks, line ends, no-break spaces, ':' and '@' always part words.
+//  - Whitespace, no-break spaces, ':' and '@' always separate words.
 //  - Every apostrophe becomes ', and underscores at a word's ends are dropped.
 //  - Soft hyphens, joiners and other invisible characters are dropped.
 //  - Chinese, Japanese, Thai and their like are cut by ICU's dictionaries.

@@ -82,8 +82,8 @@ ChunkBuffer::ChunkBuffer(const Chunk& chunk, ReadContext& context, Options optio
     offset_ = begin_ - std::min<std::uint64_t>(begin_, options.look_back);
     source_ = std::make_unique<FileSource>(context, offset_, end_);
   } else if (file_->is_seekable() && chunk.length < file_->size) {
-    // Blocks cannot be unpacked backwards, so both ends of every chunk move on by look_back. The
-    // true offsets are unknown after the first chunk.
+    // Blocks cannot be decompressed backwards, so both ends of every chunk move on by look_back.
+    // The true offsets are unknown after the first chunk.
     offset_ = chunk.start;
     end_base_ = offset_ + options.look_back;
     begin_ = chunk.is_first ? 0 : end_base_;
@@ -96,8 +96,8 @@ ChunkBuffer::ChunkBuffer(const Chunk& chunk, ReadContext& context, Options optio
 bool ChunkBuffer::fill() {
   compact();
   const Pages& buffer = context_->buffer;
-  const std::size_t room = buffer.data() + buffer.size() - filled_;
-  const std::size_t count = source_->read({filled_, std::min(room, context_->buffer_size)});
+  const std::size_t free = buffer.data() + buffer.size() - filled_;
+  const std::size_t count = source_->read({filled_, std::min(free, context_->buffer_size)});
   filled_ += count;
   if (!file_->is_pipe && !file_->archive) check_unchanged(*file_, context_->file);
   if (const std::uint64_t owned = source_->owned(); owned != unlimited) end_ = end_base_ + owned;
@@ -137,7 +137,7 @@ void ChunkBuffer::compact() {
                         ? "the memory budget allows. Raise --memory, or set"
                         : "a record may be at any --memory. Set"));
   }
-  if (kept > context_->own_record && context_->wait_for_memory) context_->wait_for_memory();
+  if (kept > context_->large_record && context_->wait_for_memory) context_->wait_for_memory();
   if (next_ != buffer.data()) std::memmove(buffer.data(), next_, kept);
   if (kept == buffer.size()) buffer.resize(2 * kept);
   next_ = buffer.data();

@@ -89,12 +89,12 @@ class RecordStartReader final : public RecordReader {
   bool starts_record(const Line& line) {
     return line.next == line.start ||
            pattern_.first_match(buffer_.bytes().substr(line.start, line.end - line.start), {},
-                                room_);
+                                scratch_);
   }
 
   ChunkBuffer buffer_;
   const Pattern& pattern_;
-  std::string room_;
+  std::string scratch_;
   bool is_first_ = false;
   bool has_ended_ = false;
 };

@@ -6,7 +6,7 @@
 
 namespace splitmr {
 
-// Whether a valid row of `cells` cells has every named column, and only blanks past the header.
+// Whether a valid row of `cells` cells has every named column, and only whitespace past the header.
 bool fits(const CsvTable& table, Dialect dialect, std::string_view row, std::size_t cells);
 
 // Whether `row` is the start of a second file, as `cat` leaves it: the header, or Excel's sep=

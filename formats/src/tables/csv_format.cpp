@@ -1,7 +1,7 @@
 // CSV, cut at any byte. A row belongs to the split that holds the line end before it, as a line
 // does (line_reader.h). But a line end inside quotes ends no row, and no amount of nearby text can
 // prove whether a byte is inside quotes. So readers share an index of each file: the quoting at
-// every few kilobytes, found by one scan (csv_blocks.h). Whoever needs more of it
+// every few kilobytes, found by one scan (csv_blocks.h). A reader that needs more of the index
 // extends it.
 #include <fmt/format.h>
 #include <splitmr/detail/short_rows.h>

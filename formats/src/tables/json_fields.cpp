@@ -127,7 +127,7 @@ class JsonWalk {
     std::string path;
     for (json::value value : parse({&line, 1})) list(value, path, 0, found);
   } catch (const simdjson::simdjson_error&) {
-    return;  // Whoever reads the line as a record reports the fault.
+    return;  // The fault is reported when the line is read as a record.
   }
 
  private:

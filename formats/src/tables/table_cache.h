@@ -13,7 +13,7 @@ namespace splitmr {
 inline constexpr std::size_t longest_head = 1 << 20;
 
 struct KnownFile {
-  std::mutex mutex;  // Whoever holds it must not wait for memory, which another holder may have.
+  std::mutex mutex;  // Never wait for memory while holding this: that could deadlock.
   // Only readers keep a table alive, so that memory does not grow with the number of files.
   std::weak_ptr<const Table> table;
   std::vector<Quoting> index{Quoting::cell_start};  // see csv_format.cpp

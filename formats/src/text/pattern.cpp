@@ -98,7 +98,7 @@ class Pattern::Compiled : public std::enable_shared_from_this<Compiled> {
   }
 
   bool first_match(std::string_view record, std::span<std::string_view> groups,
-                   std::string& room) const {
+                   std::string& scratch) const {
     const bool is_ascii = all_ascii(record);
     const auto escaped = escaped_if_needed(record, is_ascii);
     const std::string_view text = escaped ? *escaped : record;
@@ -107,11 +107,11 @@ class Pattern::Compiled : public std::enable_shared_from_this<Compiled> {
     if (!answer && first != nullptr) note_giving_up(record);
     if (!answer) answer = regex_for(is_ascii, Scope::unicode_groups).first_match(text, groups);
     if (!*answer || !escaped) return *answer;
-    room.clear();
-    room.reserve(groups.size() * record.size());  // so that no group moves
+    scratch.clear();
+    scratch.reserve(groups.size() * record.size());  // so that no group moves
     for (std::string_view& group : groups) {
-      const size_t start = room.size();
-      group = std::string_view(room.append(unescape_stray_bytes(group))).substr(start);
+      const size_t start = scratch.size();
+      group = std::string_view(scratch.append(unescape_stray_bytes(group))).substr(start);
     }
     return true;
   }
@@ -252,8 +252,8 @@ void Pattern::find(std::string_view record, const Found& found) const {
 }
 
 bool Pattern::first_match(std::string_view record, std::span<std::string_view> groups,
-                          std::string& room) const {
-  return compiled_->first_match(record, groups, room);
+                          std::string& scratch) const {
+  return compiled_->first_match(record, groups, scratch);
 }
 
 std::vector<std::string> Pattern::group_names() const { return compiled_->source().group_names; }

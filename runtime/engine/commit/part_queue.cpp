@@ -56,7 +56,8 @@ void PartQueue::add(const Piece& piece, Text text, bool ends_piece) {
   advance(part);
   write(*part, lock);
 
-  // A thread waits only for what others will do, so the first piece of a part is never stuck.
+  // A thread waits only for work that other threads are doing. So the thread with a part's earliest
+  // unfinished piece never waits, and there is no deadlock.
   for (;;) {
     const bool is_full = memory_ > options_.memory;
     const bool is_behind = part->written < part->numbered ||
@@ -71,7 +72,7 @@ void PartQueue::add(const Piece& piece, Text text, bool ends_piece) {
   }
 }
 
-// Takes the text whose turn has come.
+// Passes on the text that is next in the part's order.
 void PartQueue::advance(const std::shared_ptr<Part>& part) {
   while (part->next_place && part->waiting.contains(*part->next_place)) {
     Waiting& first = part->waiting.at(*part->next_place);

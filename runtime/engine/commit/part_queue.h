@@ -2,9 +2,10 @@
 //
 //   pieces, in any order -> in order -> members of a fixed size -> compressed -> in order -> file
 //
-// No thread belongs to the queue. Whoever adds text moves all that can move, and compresses any
-// member that is waiting. It then goes on with its own work, unless the queue is full. Members are
-// cut by the length of the part's text alone, so the bytes never depend on the threads.
+// The queue has no thread of its own. A thread that adds text also writes whatever is next in
+// order, and compresses any member that is waiting. It then goes on with its own work, unless the
+// queue is full. Members are cut by the length of the part's text alone, so the bytes never depend
+// on the threads.
 #pragma once
 
 #include <splitmr/detail/compress.h>

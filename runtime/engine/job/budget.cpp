@@ -45,8 +45,8 @@ std::uint64_t codec_memory(const JobPlan& plan) {
     if (file.is_pipe || file.is_plain()) continue;
     most = std::max(most, file.decompressor_memory);
   }
-  const std::uint64_t packing = compressor_memory(plan.output.codec);
-  return plan.reduces == 0 ? most + packing : std::max(most, packing);
+  const std::uint64_t for_output = compressor_memory(plan.output.codec);
+  return plan.reduces == 0 ? most + for_output : std::max(most, for_output);
 }
 
 // Any pipe may turn out to be compressed, and each is one thread's work.
@@ -127,14 +127,16 @@ TotalsSizes size_totals(std::uint64_t memory, unsigned threads) {
 
 // Returns how much of each thread's `working` memory they take.
 std::uint64_t size_tables(const JobPlan& plan, std::uint64_t working, Budget& budget) {
-  const std::uint64_t room = working / 16 * 9;
+  const std::uint64_t for_tables = working / 16 * 9;
   if (plan.traits.folds) {
-    budget.totals = size_totals(room, plan.is_classic ? 1 : budget.threads);
-    return room;
+    budget.totals = size_totals(for_tables, plan.is_classic ? 1 : budget.threads);
+    return for_tables;
   }
   // The range partitioner counts records, so it must see each.
-  if (!plan.traits.partitions_by_range) budget.group_table = std::min(room / 5, best_group_table);
-  if (plan.traits.combines) budget.combiner_buffer = std::min(room / 5 * 4, best_combiner_buffer);
+  if (!plan.traits.partitions_by_range)
+    budget.group_table = std::min(for_tables / 5, best_group_table);
+  if (plan.traits.combines)
+    budget.combiner_buffer = std::min(for_tables / 5 * 4, best_combiner_buffer);
   return budget.group_table + budget.combiner_buffer;
 }
 
@@ -166,11 +168,11 @@ Budget make_budget(const JobPlan& plan, Machine machine) {
   const std::uint64_t share = free / budget.threads;
   ShuffleSizes& shuffle = budget.shuffle;
   budget.max_record = largest_record(budget.memory - set_aside(1));
-  shuffle.own_record = largest_record(share / 4);
+  shuffle.large_record = largest_record(share / 4);
   // One program may be writing several pipes, and would stop if the reader of one waited its turn.
   if (std::ranges::count_if(plan.splits.files(), &InputFile::is_pipe) > 1) {
     budget.max_record = largest_record(share);
-    shuffle.own_record = SIZE_MAX;
+    shuffle.large_record = SIZE_MAX;
   }
   budget.read_buffer = 128 * KiB;
   budget.output_buffer = std::min(share / 32, 1000 * KiB);

@@ -2,8 +2,8 @@
 //
 //   first      the plan; each pipe's decompressor; and each thread's decompressor, compressor
 //              and JobSpec::own_memory
-//   1/4        room for one very large record, which threads take turns to use
-//   1/16       each thread's room for large records of its own
+//   1/4        one very large record, which only one thread at a time may hold
+//   1/16       records that each thread may hold without waiting
 //   up to 5/8  the threads: batches, hash tables and sort buffers, later merge and output buffers
 //   the rest   sealed runs and their indexes, up to half of all
 #pragma once

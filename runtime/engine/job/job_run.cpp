@@ -112,7 +112,7 @@ Task JobRun::make_task(Phase phase) {
           .stop = threads.stop(),
           .job = &plan,
           .shares_totals = plan.traits.folds && !plan.is_classic,
-          .own_record = budget.shuffle.own_record,
+          .large_record = budget.shuffle.large_record,
           // A reader may pass its limit by one read, and a job may add a little to what it read.
           .max_record = budget.max_record + 2 * budget.read_buffer,
           .observer = &observers};

@@ -52,7 +52,7 @@ struct CountingCollector final : Collector {
 
 void Combiner::collect_pack(std::uint32_t partition, std::string_view key, std::string_view pack,
                             std::uint64_t count) {
-  if (!buffer_.has_room(key, pack)) flush();
+  if (!buffer_.fits(key, pack)) flush();
   buffer_.add(partition, key, pack, count);
 }
 

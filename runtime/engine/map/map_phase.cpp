@@ -1,5 +1,6 @@
-// Threads take slices (slices.h) in order. A thread that finds none left helps with those that are
-// read in batches (batches.h), and then with compressing the output.
+// The map phase. Threads take slices (slices.h) in order, and run the map task on each. A thread
+// that finds none left helps with those that are read in batches (batches.h), and then with
+// compressing the output. Last, the totals of a fold go to the shuffle.
 #include "engine/map/map_phase.h"
 
 #include "engine/map/map_task.h"

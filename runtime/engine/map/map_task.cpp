@@ -12,7 +12,7 @@ MapTask::MapTask(JobRun& run, unsigned worker, MapSink& sink, Totals* totals)
   task_.wait_for_memory = reading_.wait_for_memory = [this] { run_.threads.wait_for_turn(index_); };
   reading_.buffer_size = run.budget.read_buffer;
   reading_.max_record = run.budget.max_record;
-  reading_.own_record = task_.own_record;
+  reading_.large_record = task_.large_record;
   if (run.plan.reduces == 0) {
     context_.part = &part_;
   } else {

@@ -50,7 +50,7 @@ void write_ranking(JobRun& run, Shuffle& ranking) {
     const KeyRange range = ranges[index];
     ranking.wait_for_memory(range.segments, index);
     Task task = run.make_task(Phase::reduce);
-    task.shown_stages = ~0U;  // Observers that want no records say so.
+    task.shown_stages = ~0U;  // An observer that needs no records declines the first.
     PartOutput part(run.parts, task, run.budget.output_buffer);
     part.start({0, index, index + 1, range.is_first, range.is_last}, range.is_first, range.is_last);
     Merger lines(range.segments, ranking.sizes().merge_buffers, 0, task.stop);

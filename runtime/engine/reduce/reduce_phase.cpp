@@ -1,5 +1,5 @@
-// Each partition is cut into ranges of keys. Threads take the ranges in order, sort or merge each,
-// and reduce it.
+// The reduce phase. Each partition is cut into ranges of keys. Threads take the ranges in order,
+// sort or merge each, and reduce it. A range's lines are one piece of the partition's output file.
 #include "engine/reduce/reduce_phase.h"
 
 #include "engine/reduce/reduce_task.h"
@@ -71,7 +71,8 @@ class ReducePhase {
       auto& sorted = scratch[worker];
       if (!sorted) sorted = std::make_unique<UnsortedRanges::Sorted>(shuffle_.partition_bytes());
       const KeyRange range = ranges.sort(index, *sorted);
-      if (sorted->largest_record() > shuffle_.sizes().own_record) run_.threads.wait_for_turn(index);
+      if (sorted->largest_record() > shuffle_.sizes().large_record)
+        run_.threads.wait_for_turn(index);
       reduce(range, index, ranges.size(), worker, [&]() -> SortedRecords& { return *sorted; });
     });
   }

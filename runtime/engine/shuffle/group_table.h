@@ -26,7 +26,7 @@ class GroupSink {
  public:
   virtual ~GroupSink() = default;
   virtual void take(std::string_view key, const Value& total) = 0;
-  // No more come for a while.
+  // Called once the table is empty.
   virtual void pause() {}
 };
 
@@ -63,7 +63,7 @@ class GroupTable {
     drain_short();
     drain_long();
     const bool was_sparse = used_ < capacity_ / 16;
-    empty_into_sink();
+    flush_to_sink();
     // Under --classic each task flushes, and a tiny one must not pay for a large one's table.
     if (was_sparse && capacity_ > first_capacity) resize(first_capacity);
   }
@@ -113,7 +113,7 @@ class GroupTable {
 
   // Folds `queued` into the slot that `is_same` accepts. Else returns the empty slot for it.
   template <class IsSame>
-  [[gnu::always_inline]] Slot* fold_or_find_room(const Slot& queued, IsSame is_same) {
+  [[gnu::always_inline]] Slot* fold_or_find_slot(const Slot& queued, IsSame is_same) {
     for (std::size_t i = home(queued.tag);; i = (i + 1) & last_slot_) {
       Slot& slot = slots_[i];
       if (is_same(slot)) [[likely]] {
@@ -157,11 +157,11 @@ class GroupTable {
       }
     }
     for (const Slot& queued : std::span(short_queue_.data(), put_off)) {
-      Slot* room =
-          fold_or_find_room(queued, [&](const Slot& slot) { return is_same_short(slot, queued); });
-      if (room == nullptr) continue;
-      *room = queued;
-      if (++used_ == limit_) make_room();
+      Slot* empty =
+          fold_or_find_slot(queued, [&](const Slot& slot) { return is_same_short(slot, queued); });
+      if (empty == nullptr) continue;
+      *empty = queued;
+      if (++used_ == limit_) grow_or_flush();
     }
   }
 
@@ -195,15 +195,15 @@ class GroupTable {
       sink_.take(key, queued.value);
       return sink_.pause();
     }
-    if (key.size() > arena_size_ - arena_used_) empty_into_sink();
-    Slot* room = fold_or_find_room(
+    if (key.size() > arena_size_ - arena_used_) flush_to_sink();
+    Slot* empty = fold_or_find_slot(
         queued, [&](const Slot& slot) { return slot.tag == queued.tag && key_of(slot) == key; });
-    if (room == nullptr) return;
+    if (empty == nullptr) return;
     if (arena_.data() == nullptr) arena_.resize(arena_size_);
     std::memcpy(arena_.data() + arena_used_, key.data(), key.size());
-    *room = {{arena_used_, 0}, queued.tag, queued.value};
+    *empty = {{arena_used_, 0}, queued.tag, queued.value};
     arena_used_ += key.size();
-    if (++used_ == limit_) make_room();
+    if (++used_ == limit_) grow_or_flush();
   }
 
   std::string_view key_of(const Slot& slot) const {
@@ -212,8 +212,8 @@ class GroupTable {
             slot.length()};
   }
 
-  [[gnu::noinline]] void make_room() {
-    if (capacity_ == max_slots_) return empty_into_sink();
+  [[gnu::noinline]] void grow_or_flush() {
+    if (capacity_ == max_slots_) return flush_to_sink();
     resize(capacity_ * 4);
   }
 
@@ -228,16 +228,16 @@ class GroupTable {
     // Growing early, while it is cheap, leaves the most common keys in their home slots.
     limit_ = capacity_ < max_slots_ ? capacity_ / 2 : capacity_ / 4 * 3;
     for (const Slot& slot : old) {
-      if (slot.tag != 0) *fold_or_find_room(slot, [](const Slot&) { return false; }) = slot;
+      if (slot.tag != 0) *fold_or_find_slot(slot, [](const Slot&) { return false; }) = slot;
     }
   }
 
-  // Which slots are wanted cannot be predicted, so a stretch of them is listed without a branch.
+  // The processor cannot predict which slots are in use, so 64 are listed at a time with no branch.
   using Listed = std::array<Slot*, 64>;
-  std::size_t stretch() const { return std::min(Listed().size(), capacity_); }
+  std::size_t listed_at_once() const { return std::min(Listed().size(), capacity_); }
   std::span<Slot*> list(std::size_t from, Listed& listed) const {
     std::size_t count = 0;
-    for (std::size_t i = from, end = from + stretch(); i < end; ++i) {
+    for (std::size_t i = from, end = from + listed_at_once(); i < end; ++i) {
       Slot* const slot = listed[count] = &slots_[i & last_slot_];
       count += int{slot->tag != 0};
       const std::uint64_t is_long = slot->tag >> 32 > inline_size + 1;
@@ -246,8 +246,8 @@ class GroupTable {
     return std::span(listed).first(count);
   }
 
-  void empty_into_sink() {
-    for (std::size_t done = 0; used_ > 0; done += stretch()) {
+  void flush_to_sink() {
+    for (std::size_t done = 0; used_ > 0; done += listed_at_once()) {
       Listed listed;
       for (Slot* slot : list(done, listed)) {
         sink_.take(key_of(*slot), slot->value);

@@ -23,13 +23,13 @@ struct ValueChain {
 
 class Grouper final : public Collector, private GroupSink<ValueChain> {
  public:
-  // `on_empty` is called whenever `next` has been given all so far. When that happens does not
-  // depend on the hashes, though the order of the keys does.
+  // `on_empty` is called after each flush to `next`. The order of the keys in a flush depends on
+  // the random hash seeds, but which keys it holds does not.
   Grouper(std::size_t memory, Collector& next, std::function<void()> on_empty);
 
   void collect(std::uint32_t partition, std::string_view key, std::string_view value) override;
   void flush();
-  // Tries grouping again, even if it has not paid lately.
+  // Starts grouping again, if it was paused because keys were not repeating.
   void retry_grouping() { to_pass_ = 0; }
 
  private:

@@ -11,7 +11,7 @@
 
 namespace splitmr {
 
-// A place in the merged order of all the runs.
+// A position in the merged order of all the runs.
 struct Cut {
   // It lies before the first record whose key is not less than this.
   std::string key;
@@ -20,7 +20,7 @@ struct Cut {
   bool is_end = false;  // no record follows it
 };
 
-// An index entry, and the stretch of its run that it stands for.
+// An index entry, and the section of its run that it stands for.
 struct Sample {
   std::string_view key;
   std::uint64_t bytes;

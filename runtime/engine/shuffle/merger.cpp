@@ -54,7 +54,7 @@ inline bool Merger::wins_tie(const Player& a, const Player& b) const {
     return static_cast<std::uint8_t>(x.key[common]) < static_cast<std::uint8_t>(y.key[common]);
   }
   if (x.key.size() != y.key.size()) return x.key.size() < y.key.size();
-  return x.order != y.order ? x.order < y.order : a.cursor < b.cursor;
+  return x.place != y.place ? x.place < y.place : a.cursor < b.cursor;
 }
 
 const StoredRecord* Merger::next_stored() {

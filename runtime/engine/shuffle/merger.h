@@ -9,7 +9,7 @@
 
 namespace splitmr {
 
-// Equal keys come by their order, then by the position of their segment.
+// Equal keys are ordered by place, then by the position of their segment.
 class Merger final : public SortedRecords {
  public:
   // Segments on disk share `memory`. next() leaves out each key's first `partition_bytes`.

@@ -11,7 +11,7 @@ struct SortEntry {
   const char* record;    // as stored_record.h has it
 };
 
-// At first a prefix is that of the whole key. `scratch` has room for as many entries.
+// At first a prefix is that of the whole key. `scratch` must hold as many entries.
 void radix_sort(std::span<SortEntry> entries, SortEntry* scratch);
 
 }  // namespace splitmr

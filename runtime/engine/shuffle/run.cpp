@@ -31,7 +31,7 @@ std::vector<RunSegment> segments_of(std::span<const Run> runs) {
 RunWriter::RunWriter(std::uint64_t size, std::size_t index_stride)
     : run_{Pages(size + stored_padding)},
       next_(run_.memory.data()),
-      room_(size),
+      free_(size),
       index_stride_(index_stride) {}
 
 RunWriter::RunWriter(SpillFile& spill, std::size_t index_stride)
@@ -51,10 +51,10 @@ void RunWriter::index(std::string_view key) {
 void RunWriter::add_after_flush(std::string_view bytes) {
   spill_->file.write({run_.memory.data(), next_});
   next_ = run_.memory.data();
-  room_ = spill_buffer;
-  if (bytes.size() > room_) return spill_->file.write(bytes);
+  free_ = spill_buffer;
+  if (bytes.size() > free_) return spill_->file.write(bytes);
   next_ = std::copy(bytes.begin(), bytes.end(), next_);
-  room_ -= bytes.size();
+  free_ -= bytes.size();
 }
 
 Run RunWriter::finish() {

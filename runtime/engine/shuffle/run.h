@@ -71,13 +71,13 @@ class RunWriter {
 
   // Some bytes of a run that was written elsewhere. They need not be whole records.
   [[gnu::always_inline]] void add_bytes(std::string_view bytes) {
-    if (bytes.size() > room_) [[unlikely]] {
+    if (bytes.size() > free_) [[unlikely]] {
       assert(spill_ != nullptr);
       add_after_flush(bytes);
     } else {
       std::memcpy(next_, bytes.data(), bytes.size());
       next_ += bytes.size();
-      room_ -= bytes.size();
+      free_ -= bytes.size();
     }
     run_.size += bytes.size();
   }
@@ -91,7 +91,7 @@ class RunWriter {
   Run run_;
   SpillFile* spill_ = nullptr;
   char* next_;
-  std::size_t room_;
+  std::size_t free_;
   std::size_t index_stride_;
   std::uint64_t next_indexed_ = 0;
 };
@@ -137,7 +137,7 @@ class RunCursor {
   std::span<char> buffer_;
 };
 
-// A place between two records of a run.
+// A position between two records of a run.
 struct RunPosition {
   std::uint64_t offset = 0;
   std::uint64_t rank = 0;
@@ -145,7 +145,7 @@ struct RunPosition {
 
 // What lower_bound() reads of `run` to find `key`: the records between two index entries.
 RunSegment segment_searched(const Run& run, std::string_view key);
-// The place before the first record whose key is not less than `key`, which is no longer than an
+// The position before the first record whose key is not less than `key`, which is no longer than an
 // index entry's. `scratch` is for reading.
 RunPosition lower_bound(const Run& run, std::string_view key, Pages& scratch);
 

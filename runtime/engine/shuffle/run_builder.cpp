@@ -5,55 +5,57 @@
 namespace splitmr {
 
 void RunBuilder::collect(std::uint32_t partition, std::string_view key, std::string_view value) {
-  if (buffer_.has_room(key, value)) [[likely]]
+  if (buffer_.fits(key, value)) [[likely]]
     return buffer_.add(partition, key, value);
   add_after_sealing(partition, key, value, 0);
 }
 
 void RunBuilder::collect_pack(std::uint32_t partition, std::string_view key, std::string_view pack,
                               std::uint64_t count) {
-  if (buffer_.has_room(key, pack)) [[likely]]
+  if (buffer_.fits(key, pack)) [[likely]]
     return buffer_.add(partition, key, pack, count);
   add_after_sealing(partition, key, pack, count);
 }
 
-// A record for which the buffer had to stretch leaves it at once.
+// A record larger than the buffer is sealed at once, so that its memory is not held.
 void RunBuilder::add_after_sealing(std::uint32_t partition, std::string_view key,
                                    std::string_view value, std::uint64_t packed) {
   seal();
-  const bool stretches = !buffer_.has_room(key, value);
+  const bool is_oversized = !buffer_.fits(key, value);
   buffer_.add(partition, key, value, packed);
-  if (stretches) seal();
+  if (is_oversized) seal();
 }
 
-void RunBuilder::start(std::uint64_t order, bool holds) {
-  assert(held_.empty());
-  if (holds) seal();
-  buffer_.set_order(order);
-  holds_ = holds;
+void RunBuilder::start(std::uint64_t place, bool is_tentative) {
+  assert(tentative_runs_.empty());
+  if (is_tentative) seal();
+  buffer_.set_place(place);
+  is_tentative_ = is_tentative;
 }
 
 void RunBuilder::seal() {
-  if (buffer_.records() == 0 || (!holds_ && shuffle_.try_keep(buffer_))) return;
+  if (buffer_.records() == 0 || (!is_tentative_ && shuffle_.try_keep(buffer_))) return;
   Run run = shuffle_.seal(buffer_, worker_);
-  if (holds_) {
-    held_.push_back(std::move(run));
+  if (is_tentative_) {
+    tentative_runs_.push_back(std::move(run));
   } else {
     shuffle_.publish(std::move(run));
   }
 }
 
 void RunBuilder::keep() {
-  if (!holds_) return;
+  if (!is_tentative_) return;
   seal();
-  holds_ = false;
-  for (Run& run : std::exchange(held_, std::vector<Run>())) shuffle_.publish(std::move(run));
+  is_tentative_ = false;
+  for (Run& run : std::exchange(tentative_runs_, std::vector<Run>()))
+    shuffle_.publish(std::move(run));
 }
 
 bool RunBuilder::take_back() {
-  if (!std::exchange(holds_, false)) return false;
+  if (!std::exchange(is_tentative_, false)) return false;
   buffer_.clear();
-  for (Run& run : std::exchange(held_, std::vector<Run>())) shuffle_.release(std::move(run));
+  for (Run& run : std::exchange(tentative_runs_, std::vector<Run>()))
+    shuffle_.release(std::move(run));
   return true;
 }
 

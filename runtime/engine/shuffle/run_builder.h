@@ -1,4 +1,4 @@
-// One thread's way into the shuffle.
+// One thread's input to the shuffle: it fills a SortBuffer, and passes on each full one.
 #pragma once
 
 #include "engine/shuffle/shuffle.h"
@@ -10,10 +10,11 @@ class MapSink : public Collector {
  public:
   // Whether it sorts the records, so that the order in which keys come cannot be seen.
   virtual bool sorts() const { return true; }
-  // Records from now on have this order. If `holds`, they can be taken back until keep().
-  virtual void start(std::uint64_t /*order*/, bool /*holds*/) {}
+  // Starts a slice at `place` in input order. If `is_tentative`, as when its task may be retried,
+  // its records stay out of the shuffle until keep() or take_back().
+  virtual void start(std::uint64_t /*place*/, bool /*is_tentative*/) {}
   virtual void keep() {}
-  // Returns whether it could.
+  // Discards the slice's records. Returns false if they have been passed on.
   virtual bool take_back() { return false; }
 };
 
@@ -28,7 +29,7 @@ class RunBuilder final : public MapSink {
   void collect_pack(std::uint32_t partition, std::string_view key, std::string_view pack,
                     std::uint64_t count) override;
 
-  void start(std::uint64_t order, bool holds) override;
+  void start(std::uint64_t place, bool is_tentative) override;
   void keep() override;
   bool take_back() override;
 
@@ -42,8 +43,8 @@ class RunBuilder final : public MapSink {
   Shuffle& shuffle_;
   unsigned worker_;
   SortBuffer buffer_;
-  bool holds_ = false;
-  std::vector<Run> held_;
+  bool is_tentative_ = false;
+  std::vector<Run> tentative_runs_;
 };
 
 }  // namespace splitmr

@@ -74,14 +74,14 @@ template <class Write>
 Run Shuffle::make_run(std::uint64_t size, bool is_merge, unsigned worker, const Write& write) {
   const auto start = std::chrono::steady_clock::now();
   std::unique_lock lock(mutex_);
-  const bool has_room = bytes_in_memory_ + footprint(size) <= sizes_.runs_in_memory;
-  if (has_room) bytes_in_memory_ += footprint(size);
+  const bool fits_in_memory = bytes_in_memory_ + footprint(size) <= sizes_.runs_in_memory;
+  if (fits_in_memory) bytes_in_memory_ += footprint(size);
   const std::size_t stride = sizes_.index_stride;
   lock.unlock();
 
   SpillFile& spill = spill_files_[worker];
-  if (!has_room && !spill.file.is_open()) spill.file = File::temporary(folder_);
-  RunWriter writer = has_room ? RunWriter(size, stride) : RunWriter(spill, stride);
+  if (!fits_in_memory && !spill.file.is_open()) spill.file = File::temporary(folder_);
+  RunWriter writer = fits_in_memory ? RunWriter(size, stride) : RunWriter(spill, stride);
   const std::uint64_t values = write(writer);
   Run run = writer.finish();
   run.values = values;
@@ -183,8 +183,8 @@ void Shuffle::release(Run run) {
 
 void Shuffle::wait_for_memory(std::span<const RunSegment> segments, std::uint64_t index) const {
   const auto is_large = [&](const RunSegment& segment) {
-    return segment.run->largest_record > sizes_.own_record &&
-           largest_record_in(segment) > sizes_.own_record;
+    return segment.run->largest_record > sizes_.large_record &&
+           largest_record_in(segment) > sizes_.large_record;
   };
   if (std::ranges::any_of(segments, is_large)) threads_.wait_for_turn(index);
 }

@@ -1,7 +1,7 @@
 // The shuffle: an external merge sort of all that the maps emit.
 //
 // 1. Each thread appends records to its own SortBuffer. When that is full it is sorted and sealed
-//    as a run, which stays in memory if there is room and goes to the thread's spill file if not.
+//    as a run, which stays in memory if the budget allows. If not, it spills to the thread's file.
 // 2. If there are more runs than one merge has buffers for, neighbours are merged into longer runs,
 //    pass after pass.
 // 3. The runs are cut into key ranges (key_ranges.h), and each range is merged as it is reduced.
@@ -14,12 +14,13 @@
 //     run B     0be 0not 1to
 //     reduce 0  0be(A) 0be(B) 0not                reduce 1  1or 1to(A) 1to(B)
 //
-// That is more work than a job needs if it fits in memory. So where the engine allows it, full
-// buffers are kept as they are for as long as there is memory. If all are kept, they are sorted
-// range by range instead (unsorted_ranges.h).
+// A job that fits in memory needs none of that. Where the engine allows it, full buffers are kept
+// unsorted for as long as the budget lasts. If it lasts to the end, they are sorted range by range
+// (unsorted_ranges.h).
 //
-// Equal keys come out in input order whatever the threads and memory. Between slices, the stored
-// order decides. Within one, the sort is stable and a merge prefers the run that was sealed first.
+// Records with equal keys come out in input order, whatever the threads and memory. Each record
+// stores the place of its slice, which orders those of different slices. Within a slice, the sort
+// is stable, and a merge prefers the run that was sealed first.
 #pragma once
 
 #include <functional>
@@ -36,7 +37,7 @@ struct ShuffleSizes {
   // For each thread.
   std::size_t sort_buffer = 0;
   std::size_t merge_buffers = 0;
-  std::size_t own_record = 0;  // a thread waits for its turn to merge a larger record
+  std::size_t large_record = 0;  // only one thread at a time may merge a larger record
   // For all together.
   std::size_t runs_in_memory = 0;
   std::size_t indexes = 0;
@@ -53,7 +54,7 @@ struct RunShape {
 
 class Shuffle {
  public:
-  // Told of each run that has been made, by the thread that made it.
+  // Called for each new run, on the thread that made it.
   using Listener =
       std::function<void(const Run& run, bool is_merge, unsigned worker, double seconds)>;
 
@@ -71,13 +72,13 @@ class Shuffle {
   // Publishes a run that another process sorted. `next_bytes` is called until all of it has come.
   // It has no index, so it can be merged but not cut.
   void receive(const RunShape& shape, const std::function<std::string_view()>& next_bytes);
-  // Gives back the room of a run that is needed no more.
+  // Frees the memory or disk space of a run that is no longer needed.
   void release(Run run);
 
-  // Once every run is published: unless is_unsorted(), makes runs of the buffers that were kept,
-  // and merges until one Merger can take all the runs.
+  // Call after the maps. Unless is_unsorted(), it sorts the kept buffers into runs, and merges runs
+  // until one Merger can read them all.
   void merge_passes();
-  // For task `index` of threads(), before it merges these.
+  // If the segments hold a large record, waits until task `index` of threads() may load it.
   void wait_for_memory(std::span<const RunSegment> segments, std::uint64_t index) const;
 
   // Whether every record is in unsorted(), and none in runs().
@@ -99,7 +100,7 @@ class Shuffle {
 
   ShuffleSizes sizes_;
   std::size_t partition_bytes_;
-  std::size_t span_bytes_ = sizes_.index_stride;  // as it was at first
+  std::size_t span_bytes_ = sizes_.index_stride;  // before thin_indexes() changes it
   std::string folder_;
   Threads& threads_;
   Listener listener_;

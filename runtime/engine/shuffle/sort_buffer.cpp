@@ -12,15 +12,15 @@ void SortBuffer::grow(std::size_t needed) {
 
 SortBuffer SortBuffer::take_records() {
   SortBuffer empty(capacity_, partition_bytes_, span_bytes_);
-  empty.set_order(order_);
+  empty.set_place(place_);
   return std::exchange(*this, std::move(empty));
 }
 
-void SortBuffer::set_order(std::uint64_t order) {
-  if (order == order_) return;
+void SortBuffer::set_place(std::uint64_t place) {
+  if (place == place_) return;
   if (marks_.back().offset == bytes_) marks_.pop_back();
-  marks_.push_back({order, bytes_, records_});
-  order_ = order;
+  marks_.push_back({place, bytes_, records_});
+  place_ = place;
 }
 
 std::vector<RecordSpan> SortBuffer::spans() const {
@@ -28,7 +28,7 @@ std::vector<RecordSpan> SortBuffer::spans() const {
   for (std::size_t i = 0; i < marks_.size() && marks_[i].offset < bytes_; ++i) {
     const Mark& start = marks_[i];
     const Mark end = i + 1 < marks_.size() ? marks_[i + 1] : Mark{0, bytes_, records_};
-    all.push_back({start.order,
+    all.push_back({start.place,
                    {memory_.data() + start.offset, end.offset - start.offset},
                    end.records_before - start.records_before});
   }
@@ -38,7 +38,7 @@ std::vector<RecordSpan> SortBuffer::spans() const {
 // The radix sort is stable, so the entries are made in the order that equal keys are to keep.
 std::span<const SortEntry> SortBuffer::sort() {
   std::vector<RecordSpan> in_order = spans();
-  std::ranges::stable_sort(in_order, {}, &RecordSpan::order);
+  std::ranges::stable_sort(in_order, {}, &RecordSpan::place);
   SortEntry* const entries = memory_.as<SortEntry>() + bytes_ / sizeof(SortEntry) + 1;
   SortEntry* entry = entries;
   for (const RecordSpan& span : in_order) {
@@ -56,7 +56,7 @@ std::span<const SortEntry> SortBuffer::sort() {
 
 void SortBuffer::clear() {
   bytes_ = records_ = values_ = 0;
-  marks_.assign(1, {order_});
+  marks_.assign(1, {place_});
   // A buffer that grew for one large record gives back all that the record touched.
   if (memory_.size() > std::max<std::size_t>(capacity_, 1 << 20)) memory_ = Pages(capacity_);
 }

@@ -1,5 +1,5 @@
 // Records on their way to becoming a run. They are appended as they come, and sorted once it is
-// full. The entries that are sorted go in the room that is left after the records.
+// full. The sort moves small entries, which use the free space after the records.
 #pragma once
 
 #include <splitmr/detail/short_text.h>
@@ -14,9 +14,9 @@
 
 namespace splitmr {
 
-// Neighbouring records that have one order.
+// Consecutive records that come from one slice.
 struct RecordSpan {
-  std::uint64_t order;
+  std::uint64_t place;
   std::span<char> bytes;
   std::size_t records;
 };
@@ -30,32 +30,32 @@ class SortBuffer {
   // Moves the records to a buffer of their own.
   SortBuffer take_records();
 
-  // Records from now on have this order.
-  void set_order(std::uint64_t order);
+  // Sets the place, in input order, of the records that are added from now on.
+  void set_place(std::uint64_t place);
 
-  bool has_room(std::string_view key, std::string_view value) const {
-    return room_needed(key, value) <= capacity_;
+  bool fits(std::string_view key, std::string_view value) const {
+    return bytes_needed(key, value) <= capacity_;
   }
 
-  // There must be room, or no records: an empty buffer stretches to hold a large one. `packed` is
-  // how many values `value` holds, or 0 if it is no pack.
+  // The record must fit, unless the buffer is empty: then it grows. `packed` is how many values
+  // `value` holds, or 0 if it is not a pack.
   void add(std::uint32_t partition, std::string_view key, std::string_view value,
            std::uint64_t packed = 0) {
-    assert(has_room(key, value) || records_ == 0);
-    if (room_needed(key, value) > memory_.size()) [[unlikely]]
-      grow(room_needed(key, value));
+    assert(fits(key, value) || records_ == 0);
+    if (bytes_needed(key, value) > memory_.size()) [[unlikely]]
+      grow(bytes_needed(key, value));
     if (bytes_ - marks_.back().offset >= span_bytes_) [[unlikely]]
-      marks_.push_back({order_, bytes_, records_});
+      marks_.push_back({place_, bytes_, records_});
     char* out = write_number(memory_.data() + bytes_, partition_bytes_ + key.size());
     out = write_partition(out, partition, partition_bytes_);
-    out = write_number(copy_short(key, out), order_);
+    out = write_number(copy_short(key, out), place_);
     out = write_number(out, 2 * value.size() + (packed != 0 ? 1 : 0));
     bytes_ = copy_short(value, out) - memory_.data();
     ++records_;
     values_ += std::max<std::uint64_t>(packed, 1);
   }
 
-  // Equal keys come by their order, and then as they were added. The entries last until clear().
+  // Equal keys are ordered by place, and then as they were added. The entries last until clear().
   std::span<const SortEntry> sort();
 
   // In the order in which they were added.
@@ -71,7 +71,7 @@ class SortBuffer {
  private:
   // The start of a span.
   struct Mark {
-    std::uint64_t order = 0;
+    std::uint64_t place = 0;
     std::size_t offset = 0;
     std::size_t records_before = 0;
   };
@@ -79,7 +79,7 @@ class SortBuffer {
   // Beside the bytes themselves: three numbers, a partition, alignment and padding.
   static constexpr std::size_t overhead = 64 + stored_padding;
 
-  std::size_t room_needed(std::string_view key, std::string_view value) const {
+  std::size_t bytes_needed(std::string_view key, std::string_view value) const {
     return bytes_ + key.size() + value.size() + overhead + (records_ + 1) * 2 * sizeof(SortEntry);
   }
   void grow(std::size_t needed);
@@ -91,7 +91,7 @@ class SortBuffer {
   std::size_t bytes_ = 0;
   std::size_t records_ = 0;
   std::uint64_t values_ = 0;
-  std::uint64_t order_ = 0;
+  std::uint64_t place_ = 0;
   std::vector<Mark> marks_{1};
 };
 

@@ -1,9 +1,9 @@
 // A record as it lies in sort buffers and runs:
 //
-//   key length | key | order | 2 * value length + is_pack | value
+//   key length | key | place | 2 * value length + is_pack | value
 //
-// The key starts with the record's partition, so sorting by key also sorts by partition. `order` is
-// the place of the slice that emitted it, which keeps equal keys in input order.
+// The key starts with the record's partition, so sorting by key also sorts by partition. `place` is
+// that of the slice that emitted it, which keeps equal keys in input order.
 #pragma once
 
 #include <splitmr/detail/shuffled.h>
@@ -21,7 +21,7 @@ inline constexpr std::size_t stored_padding = 32;
 struct StoredRecord {
   std::string_view key;
   std::string_view value;
-  std::uint64_t order = 0;
+  std::uint64_t place = 0;
   std::string_view bytes;  // all of it
   bool is_pack = false;    // `value` holds many
 };
@@ -36,7 +36,7 @@ using detail::write_number;
   const std::size_t key_length = read_number(in);
   record.key = {in, key_length};
   in += key_length;
-  record.order = read_number(in);
+  record.place = read_number(in);
   const std::size_t length_and_kind = read_number(in);
   record.is_pack = length_and_kind % 2 != 0;
   record.value = {in, length_and_kind / 2};

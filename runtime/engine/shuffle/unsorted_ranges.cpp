@@ -6,26 +6,26 @@ namespace {
 constexpr std::uint64_t cache_bytes = 768 << 10;
 constexpr std::uint64_t most_ranges = 16'384;
 constexpr std::uint64_t samples_per_range = 4;
-constexpr std::uint64_t slice_bytes = 2 << 10;
+constexpr std::uint64_t section_bytes = 2 << 10;
 
 // What its records take in the cache while they are sorted.
 std::uint64_t weight_of(const RecordSpan& span) {
   return span.bytes.size() + 2 * sizeof(SortEntry) * span.records;
 }
 
-// Threads took the input's slices in turns, so batches do not come in input order. The radix sort
+// Threads took the input's slices in turns, so regions do not come in input order. The radix sort
 // is stable, and needs that order for equal keys. It has scratch memory after the entries.
 void restore_input_order(std::span<SortEntry> entries) {
   std::vector<std::pair<std::uint64_t, std::span<SortEntry>>> pieces;
   SortEntry* const copy = entries.data() + entries.size();
   std::ranges::copy(entries, copy);
   for (SortEntry& entry : std::span(copy, entries.size())) {
-    const std::uint64_t order = read_stored(entry.record).order;
-    if (pieces.empty() || pieces.back().first != order) pieces.push_back({order, {&entry, 0}});
+    const std::uint64_t place = read_stored(entry.record).place;
+    if (pieces.empty() || pieces.back().first != place) pieces.push_back({place, {&entry, 0}});
     pieces.back().second = {pieces.back().second.data(), &entry + 1};
   }
   std::ranges::stable_sort(pieces, {}, [](const auto& piece) { return piece.first; });
-  for (auto out = entries.begin(); const auto& [order, piece] : pieces)
+  for (auto out = entries.begin(); const auto& [place, piece] : pieces)
     out = std::copy(piece.begin(), piece.end(), out);
 }
 
@@ -46,36 +46,36 @@ UnsortedRanges::UnsortedRanges(const Shuffle& shuffle, const RangeOptions& optio
     std::ranges::copy(buffer.spans(), std::back_inserter(spans));
   const RangeFinder finder(choose_cuts(spans, shuffle, options));
 
-  const std::size_t batch_bytes = std::min<std::size_t>(
-      std::max(size() * slice_bytes, 2 * cache_bytes), shuffle.sizes().sort_buffer / 4);
+  const std::size_t region_bytes = std::min<std::size_t>(
+      std::max(size() * section_bytes, 2 * cache_bytes), shuffle.sizes().sort_buffer / 4);
   for (const RecordSpan& span : spans) {
-    has_orders_ |= span.order != 0;
-    if (batches_.empty() || batches_.back().bytes.end() != span.bytes.begin() ||
-        batches_.back().bytes.size() + span.bytes.size() > batch_bytes)
-      batches_.push_back({span.bytes.first(0)});
-    Batch& batch = batches_.back();
-    batch.bytes = {batch.bytes.begin(), span.bytes.end()};
-    batch.records += span.records;
+    has_places_ |= span.place != 0;
+    if (regions_.empty() || regions_.back().bytes.end() != span.bytes.begin() ||
+        regions_.back().bytes.size() + span.bytes.size() > region_bytes)
+      regions_.push_back({span.bytes.first(0)});
+    Region& region = regions_.back();
+    region.bytes = {region.bytes.begin(), span.bytes.end()};
+    region.records += span.records;
   }
   std::vector<Scratch> scratch(shuffle.threads().count());
-  shuffle.threads().for_each(batches_.size(), [&](std::uint64_t index, unsigned worker) {
-    if (batches_[index].bytes.size() > batch_bytes) shuffle.threads().wait_for_turn(index);
-    rearrange(batches_[index], finder, scratch[worker]);
-    scratch[worker].bytes.resize(std::min(scratch[worker].bytes.size(), batch_bytes));
+  shuffle.threads().for_each(regions_.size(), [&](std::uint64_t index, unsigned worker) {
+    if (regions_[index].bytes.size() > region_bytes) shuffle.threads().wait_for_turn(index);
+    rearrange(regions_[index], finder, scratch[worker]);
+    scratch[worker].bytes.resize(std::min(scratch[worker].bytes.size(), region_bytes));
   });
 }
 
 // A stable counting sort by range.
-void UnsortedRanges::rearrange(Batch& batch, const RangeFinder& finder, Scratch& scratch) const {
-  scratch.found.resize(batch.records);
+void UnsortedRanges::rearrange(Region& region, const RangeFinder& finder, Scratch& scratch) const {
+  scratch.found.resize(region.records);
   std::string padded_key;
-  const char* next = batch.bytes.data();
+  const char* next = region.bytes.data();
   for (Scratch::Found& found : scratch.found) {
     __builtin_prefetch(next + 2048);
     const StoredRecord record = read_stored(next);
     std::string_view key = record.key;
-    // The finder reads a little past a key, and another thread may be writing the next batch.
-    if (key.end() + stored_padding > std::to_address(batch.bytes.end())) [[unlikely]] {
+    // The finder reads a little past a key, and another thread may be writing the next region.
+    if (key.end() + stored_padding > std::to_address(region.bytes.end())) [[unlikely]] {
       key = key.substr(0, IndexEntry::longest_key + 1);  // No cut is as long.
       key = {padded_key.assign(key).append(stored_padding, '\0').data(), key.size()};
     }
@@ -83,27 +83,27 @@ void UnsortedRanges::rearrange(Batch& batch, const RangeFinder& finder, Scratch&
              static_cast<std::uint32_t>(record.bytes.size())};
     next = record.bytes.end();
   }
-  batch.starts.resize(size() + 1);
+  region.starts.resize(size() + 1);
   for (const auto [range, bytes] : scratch.found) {
-    batch.starts[range + 1].offset += bytes;
-    ++batch.starts[range + 1].records_before;
+    region.starts[range + 1].offset += bytes;
+    ++region.starts[range + 1].records_before;
   }
   std::vector<std::uint32_t> ends(size());
   for (std::size_t range = 0; range < size(); ++range) {
-    ends[range] = batch.starts[range].offset;
-    batch.starts[range + 1].offset += batch.starts[range].offset;
-    batch.starts[range + 1].records_before += batch.starts[range].records_before;
+    ends[range] = region.starts[range].offset;
+    region.starts[range + 1].offset += region.starts[range].offset;
+    region.starts[range + 1].records_before += region.starts[range].records_before;
   }
   if (std::ranges::is_sorted(scratch.found, {}, &Scratch::Found::range)) return;
 
-  if (scratch.bytes.size() < batch.bytes.size()) scratch.bytes.resize(batch.bytes.size());
-  next = batch.bytes.data();
+  if (scratch.bytes.size() < region.bytes.size()) scratch.bytes.resize(region.bytes.size());
+  next = region.bytes.data();
   for (const auto [range, bytes] : scratch.found) {
     std::memcpy(scratch.bytes.data() + ends[range], next, bytes);
     ends[range] += bytes;
     next += bytes;
   }
-  std::memcpy(batch.bytes.data(), scratch.bytes.data(), batch.bytes.size());
+  std::memcpy(region.bytes.data(), scratch.bytes.data(), region.bytes.size());
 }
 
 // The first record of a span is as good a sample as any.
@@ -151,8 +151,8 @@ std::vector<std::string> UnsortedRanges::choose_cuts(std::span<const RecordSpan>
 
 KeyRange UnsortedRanges::sort(std::uint64_t index, Sorted& sorted) const {
   std::size_t count = 0;
-  for (const Batch& batch : batches_)
-    count += batch.starts[index + 1].records_before - batch.starts[index].records_before;
+  for (const Region& region : regions_)
+    count += region.starts[index + 1].records_before - region.starts[index].records_before;
   // An uneven range must not leave its memory with the thread.
   const std::size_t needed = std::max<std::size_t>(2 * count * sizeof(SortEntry), 1 << 20);
   sorted.memory_.resize(needed);
@@ -161,16 +161,16 @@ KeyRange UnsortedRanges::sort(std::uint64_t index, Sorted& sorted) const {
   SortEntry* entry = entries.data();
   std::uint64_t bytes = 0;
   std::size_t largest = 0;
-  for (const Batch& batch : batches_) {
-    // The processor would not guess where the next slices are.
-    const Batch& ahead = *std::min(&batch + 2, &batches_.back());
-    __builtin_prefetch(&std::min(&batch + 6, &batches_.back())->starts[index]);
-    const std::string_view coming = ahead.slice(index).substr(0, 2 * slice_bytes);
+  for (const Region& region : regions_) {
+    // The processor would not guess where the next sections are.
+    const Region& ahead = *std::min(&region + 2, &regions_.back());
+    __builtin_prefetch(&std::min(&region + 6, &regions_.back())->starts[index]);
+    const std::string_view coming = ahead.section(index).substr(0, 2 * section_bytes);
     for (std::size_t i = 0; i < coming.size(); i += 64) __builtin_prefetch(&coming[i], 0, 2);
 
-    const std::string_view slice = batch.slice(index);
-    bytes += slice.size();
-    for (const char* next = slice.begin(); next != slice.end();) {
+    const std::string_view section = region.section(index);
+    bytes += section.size();
+    for (const char* next = section.begin(); next != section.end();) {
       const StoredRecord record = read_stored(next);
       *entry++ = {key_prefix(record.key.data(), record.key.size()), next};
       largest = std::max(largest, record.bytes.size());
@@ -178,7 +178,7 @@ KeyRange UnsortedRanges::sort(std::uint64_t index, Sorted& sorted) const {
     }
   }
   sorted.largest_record_ = largest;
-  if (has_orders_) restore_input_order(entries);
+  if (has_places_) restore_input_order(entries);
   radix_sort(entries, entries.data() + count);
   sorted.entries_ = entries;
 

@@ -1,9 +1,9 @@
 // The shuffle of a job that fits in memory: nothing is merged.
 //
-// A sample of the records gives the cuts between some thousands of key ranges. One pass then takes
-// the buffers a few megabytes at a time, and rearranges each such batch by range, where it lies. A
-// range is one slice of every batch. It is small enough to be sorted in the processor's cache,
-// which is done just before it is reduced.
+// A sample of the records divides the keys into some thousands of ranges. One pass then takes the
+// buffers in regions of a few megabytes, and groups each region's records by range, in place. A
+// range then consists of one section of every region. It is small enough to be sorted in the
+// processor's cache, which is done just before it is reduced.
 #pragma once
 
 #include "engine/shuffle/key_ranges.h"
@@ -35,20 +35,20 @@ class UnsortedRanges {
   UnsortedRanges(const Shuffle& shuffle, const RangeOptions& options);
 
   std::uint64_t size() const { return partitions_.size(); }
-  // It has no segments.
+  // Gathers and sorts one range. The KeyRange that describes it has no segments.
   KeyRange sort(std::uint64_t index, Sorted& sorted) const;
 
  private:
-  struct Batch {
+  struct Region {
     struct Start {
       std::uint32_t offset;
       std::uint32_t records_before;
     };
     std::span<char> bytes;
     std::size_t records = 0;
-    std::vector<Start> starts;  // of each range's slice, and then the end
+    std::vector<Start> starts;  // of each range's section, and then the end
 
-    std::string_view slice(std::size_t range) const {
+    std::string_view section(std::size_t range) const {
       return {bytes.data() + starts[range].offset, bytes.data() + starts[range + 1].offset};
     }
   };
@@ -56,11 +56,11 @@ class UnsortedRanges {
 
   std::vector<std::string> choose_cuts(std::span<const RecordSpan> spans, const Shuffle& shuffle,
                                        const RangeOptions& options);
-  void rearrange(Batch& batch, const RangeFinder& finder, Scratch& scratch) const;
+  void rearrange(Region& region, const RangeFinder& finder, Scratch& scratch) const;
 
   std::vector<std::uint32_t> partitions_;  // of each range
-  std::vector<Batch> batches_;
-  bool has_orders_ = false;
+  std::vector<Region> regions_;
+  bool has_places_ = false;
 };
 
 }  // namespace splitmr

@@ -26,8 +26,9 @@ class Threads {
   // one. The first exception stops the others, and is thrown from here.
   void for_each(std::uint64_t tasks, const Body& body);
 
-  // Waits until no task before `index` is running. Tasks take turns in this way at what is too
-  // large for each to have. The oldest task never waits, so neither can they deadlock.
+  // Waits until no task before `index` is running. The budget has memory for only one very large
+  // record, so a task calls this before it loads one. The oldest task never waits, so there is no
+  // deadlock.
   void wait_for_turn(std::uint64_t index);
 
   std::stop_token stop() const { return stop_.get_token(); }

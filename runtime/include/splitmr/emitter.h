@@ -1,4 +1,5 @@
-// Where a map writes. This is one of the two edges at which the engine knows a job's types.
+// Where a map writes. It turns the job's keys and values into bytes, which are all that the engine
+// sees. detail/groups.h turns them back.
 #pragma once
 
 #include <splitmr/detail/front_table.h>
@@ -120,14 +121,15 @@ class Emitter final : public TaskHandle, private TotalSink {
  private:
   void collect(KeyArgument key, std::string_view key_bytes, ValueArgument value) {
     const std::string_view value_bytes = detail::encode(value, value_bytes_, false);
-    if (const std::size_t size = key_bytes.size() + value_bytes.size(); size > task().own_record)
+    if (const std::size_t size = key_bytes.size() + value_bytes.size(); size > task().large_record)
         [[unlikely]]
       task().reserve(size);
     context_.shuffle->collect(detail::partition_of(job_, key, task().reduces), key_bytes,
                               value_bytes);
   }
 
-  // Everything rare, kept out of the map's loop. Returns whether the record is still to be sent.
+  // Handles the rare cases (observers, no reduces, --no-combiner) outside the map's inner loop.
+  // Returns whether emit() must still fold or collect the record.
   [[gnu::noinline]] bool watch(KeyArgument key, ValueArgument value) {
     if (task().shows(stage_)) show(stage_, key, value);
     if (receiver_) {

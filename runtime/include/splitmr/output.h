@@ -45,7 +45,7 @@ class Output : public TaskHandle {
   }
 
   // False if JobSpec::top is sure to drop a line whose first integer is `count`. A job may then
-  // spare itself the work of making that line.
+  // skip the work of making that line.
   bool would_keep(std::int64_t count) const { return count >= least_rank_; }
 
   std::uint64_t lines() const { return lines_; }
@@ -68,7 +68,7 @@ class Output : public TaskHandle {
     }
   }
 
-  // Takes bytes for which [next_, limit_) has no room, or little to spare.
+  // Takes bytes that do not fit in [next_, limit_), or that barely do.
   virtual void overflow(std::string_view /*bytes*/) {}
   // Takes each line, without its ending, in place of the buffer if takes_whole_lines_ is set.
   virtual void take_line(std::string_view line, std::optional<std::int64_t> first_integer) = 0;
@@ -99,12 +99,12 @@ class Output : public TaskHandle {
                                           std::optional<std::int64_t> first_integer) {
     row_.clear();
     texts_.clear();
-    std::size_t room = 0;
+    std::size_t number_bytes = 0;
     detail::for_each_field(fields, [&]<class T>([[maybe_unused]] T field) {
       if constexpr (detail::Text<T>) return;
-      room += detail::longest_number;
+      number_bytes += detail::longest_number;
     });
-    texts_.reserve(room);  // so that no text moves
+    texts_.reserve(number_bytes);  // so that no text moves
     detail::for_each_field(fields, [&]<class T>(T field) {
       if constexpr (detail::Text<T>) {
         row_.push_back({field});

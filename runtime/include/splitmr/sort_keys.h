@@ -44,7 +44,7 @@ struct SortKey {
   std::size_t last_character = 0;  // 0: the end of the field
   Ordering ordering;
 
-  // With no separator, a field is some blanks and what follows them.
+  // With no separator, a field is any whitespace and the word that follows it.
   std::string_view text_in(std::string_view line, std::optional<char> separator) const;
 };
 

@@ -35,8 +35,8 @@ struct Task {
   bool is_replayed = false;           // so a Streaming job shows all that its commands print
   std::uint64_t input_bytes = 0;      // of its split, or of a reduce's sorted records
   SideFolder* side_folder = nullptr;  // for files that this attempt adds to OUTPUT
-  // A record larger than the first needs reserve(). One larger than the second fails the job.
-  std::size_t own_record = SIZE_MAX;
+  // A record over large_record bytes needs reserve(). One over max_record fails the job.
+  std::size_t large_record = SIZE_MAX;
   std::size_t max_record = SIZE_MAX;
   std::function<void()> wait_for_memory;
   Observer* observer = nullptr;

@@ -12,7 +12,7 @@
 
 namespace splitmr {
 
-// A value that takes no room and prints as nothing, not even a separator: Hadoop's NullWritable.
+// A value that takes no space and prints as nothing, not even a separator: Hadoop's NullWritable.
 struct Nothing {
   auto operator<=>(const Nothing&) const = default;
 };

@@ -13,7 +13,7 @@ namespace {
 class ReorderedValues final : public SortedRecords {
  public:
   ReorderedValues(SortedRecords& records, const Task& task, ValueOrder order)
-      : records_(records), memory_(task.own_record), order_(order) {}
+      : records_(records), memory_(task.large_record), order_(order) {}
 
   Shuffled* next() override {
     if (left_ == 0) {

@@ -1,5 +1,5 @@
 // The quick way through a table. One pass over a few kilobytes lists where every cell ends, so a
-// row is never scanned again, and a cell that nobody wants costs nothing.
+// row is never scanned again, and a cell that the job does not read costs nothing.
 #pragma once
 
 #include <splitmr/table.h>

@@ -1,5 +1,5 @@
-// Group: from sorted bytes back to a job's keys and values. This is the other edge at which the
-// engine knows a job's types.
+// Group: from sorted bytes back to a job's keys and values. It is the reverse of
+// emitter.h.
 #pragma once
 
 #include <splitmr/detail/job_traits.h>
@@ -58,7 +58,7 @@ class Groups final : public Values<Job> {
       task_.note_hot_key(group_text(), size);
     if (next_ == nullptr) return false;
     ++groups_;
-    // Each view is made anew, since g++ would stall on loading one that it has just stored.
+    // The view is rebuilt for each use, since reloading one that was just stored stalls under g++.
     const std::size_t length = next_->key.size();
     const char* const start = copied(next_->key, group_bytes_).data();
     task_.group = {start, length};

@@ -30,7 +30,7 @@ class JobMapper final : public Mapper {
     }
     if constexpr (CleansUpMap<Job>) job.cleanup(out_);
     out_.finish_task();
-    // A job with no state may still have buffers, which a large record may have stretched.
+    // A job with no state may still have buffers, which a large record may have grown.
     if constexpr (MapsWithoutState<Job>) {
       job_.emplace(prototype_);
       is_used_ = false;

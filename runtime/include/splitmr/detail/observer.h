@@ -14,7 +14,7 @@ struct Task;
 // A spill is a sort whose run goes to disk.
 enum class Phase { map, sort, spill, merge, reduce, commit };
 
-// One stretch of one thread's time: a task, or the slice or key range of one that it helped with.
+// One interval of one thread's time: a task, or the slice or key range of one that it helped with.
 struct Work {
   Phase phase = Phase::map;
   std::uint64_t task = 0;  // for Phase::map and Phase::reduce

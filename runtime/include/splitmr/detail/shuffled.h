@@ -53,7 +53,7 @@ inline void take_from_pack(std::string_view& pack, Shuffled& record) {
 
 }  // namespace detail
 
-// The way into the shuffle. It copies what it is given.
+// Takes records into the shuffle. It copies what it is given.
 class Collector {
  public:
   virtual ~Collector() = default;
@@ -68,7 +68,7 @@ class Collector {
   }
 };
 
-// The way out.
+// Gives records from the shuffle, in the order of their keys.
 class SortedRecords {
  public:
   virtual ~SortedRecords() = default;

@@ -71,7 +71,7 @@ class Totals {
     std::vector<Entry> distinct;
   };
 
-  // One thread's way in. It spills to `sink`.
+  // Adds one thread's evicted entries to the partitions. It spills to `sink`.
   class Writer {
    public:
     Writer(Totals& totals, TotalSink& sink);
@@ -79,13 +79,13 @@ class Totals {
     // A key that fits no block must go straight to the sink.
     std::size_t longest_key() const { return longest_key_; }
 
-    // `write_key` is given `room` bytes, and returns the end of the key that it wrote there.
+    // `write_key` is given `key_limit` bytes, and returns the end of the key that it wrote there.
     template <class Value, class WriteKey>
-    [[gnu::always_inline]] void add(std::uint64_t hash, const Value& value, std::size_t room,
+    [[gnu::always_inline]] void add(std::uint64_t hash, const Value& value, std::size_t key_limit,
                                     const WriteKey& write_key) {
       const std::size_t partition = hash >> 32 & partition_mask_;
       Block& block = open_[partition];
-      if (block.end - block.begin + sizeof(Header) + sizeof value + room > block_size_ ||
+      if (block.end - block.begin + sizeof(Header) + sizeof value + key_limit > block_size_ ||
           block.begin == nullptr) [[unlikely]]
         replace_block(partition);
       char* const entry = block.end;
