@@ -75,7 +75,7 @@ Option given_once(Option option) {
 
 // An option that is accepted with the values that describe what splitmr does anyway.
 Option only(Text name, const Arguments& values, Text reason) {
-  return {name, "NAME", "only " + values.front(), [=](Text value) {
+  return {name, "NAME", "", [=](Text value) {
             if (std::ranges::count(values, value) > 0) return;
             throw UsageError(fmt::format("splitmr does not have -{} {}: {}. Leave it out.", name,
                                          printable(value), reason));
@@ -177,31 +177,31 @@ StreamingJob parse_step(const Arguments& arguments, Command& command, bool takes
        command_option("reducer", "or NONE, or aggregate; default: lines pass through", job.reducer),
        command_option("partitioner", "prints a reduce's number for each line; or a class",
                       job.partitioner),
-       given_once({"numReduceTasks", "N", "the same as --reduces",
-                   [&](Text n) { reduces = parse_number(n, "-numReduceTasks", 0, max_reduces); }}),
        {"file", "PATH", "ship a copy of this file to the commands' folder; repeatable",
         [&](Text path) { ship(job, path); }},
        {"files", "PATH[#NAME],...", "the same for several, with other names if you like",
         [&](Text list) { ship_list(job, list, false); }},
        {"archives", "PATH[#NAME],...", "ship zip or tar files, each unpacked as a folder",
         [&](Text list) { ship_list(job, list, true); }},
-       {"cacheFile", "PATH#NAME", "the same as -files",
-        [&](Text list) { ship_list(job, list, false); }},
-       {"cacheArchive", "PATH#NAME", "the same as -archives",
-        [&](Text list) { ship_list(job, list, true); }},
        {"cmdenv", "NAME=VALUE", "add to the commands' environment",
         [&](Text variable) { job.environment.push_back(parse_variable(variable)); }},
-       {"jobconf", "KEY=VALUE", "the same as -D",
-        [&](Text text) { define_or_unset(command, text); }},
-       given_once({"inputformat", "CLASS", "the same as --input-format",
-                   [&](Text name) { settings.set(keys::input_format, name); }}),
-       {"outputformat", "CLASS", "only TextOutputFormat",
-        [&](Text name) { settings.set("mapreduce.job.outputformat.class", name); }},
        {"lazyOutput", "", "leave out the parts that would be empty", turn_on(job.is_lazy)},
+       {"verbose", "", "announce each command as it starts", turn_on(job.is_verbose)}});
+  // Hadoop's aliases, and its options that can change nothing here. Only the manual lists them.
+  line.add(
+      "",
+      {given_once({"numReduceTasks", "N", "",
+                   [&](Text n) { reduces = parse_number(n, "-numReduceTasks", 0, max_reduces); }}),
+       {"cacheFile", "PATH#NAME", "", [&](Text list) { ship_list(job, list, false); }},
+       {"cacheArchive", "PATH#NAME", "", [&](Text list) { ship_list(job, list, true); }},
+       {"jobconf", "KEY=VALUE", "", [&](Text text) { define_or_unset(command, text); }},
+       given_once({"inputformat", "CLASS", "",
+                   [&](Text name) { settings.set(keys::input_format, name); }}),
+       {"outputformat", "CLASS", "",
+        [&](Text name) { settings.set("mapreduce.job.outputformat.class", name); }},
        only("io", {"text"}, "keys and values are lines of text"),
        only("fs", {"file:///", "file:/", "local"}, "it reads local files only"),
-       only("jt", {"local"}, "it runs on this machine only"),
-       {"verbose", "", "announce each command as it starts", turn_on(job.is_verbose)}});
+       only("jt", {"local"}, "it runs on this machine only")});
   line.add("Streaming",
            {{"verbatim", "", "keep lines as printed, with no added tab", turn_on(job.is_verbatim)},
             {"value-order", "ORDER", "of one key's values: sorted (default) or input",

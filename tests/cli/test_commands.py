@@ -137,3 +137,14 @@ def test_short_help_fits_one_screen_and_long_help_has_the_rest(here):
         options = [set(re.findall(r"^  (-\S+)", page, re.M)) for page in (short, whole)]
         assert rows(short) <= 24, short
         assert "--help lists all" in short and set() < options[0] < options[1]
+
+
+def test_help_leaves_out_the_options_that_are_only_accepted(here):
+    here.write("in", "a\n")
+    for command, options in [
+        (["streaming", "-input", "in", "-output", "-"], {"-numReduceTasks": 1, "-jt": "local"}),
+        (["splits", "in"], {"--reduces": 2, "--threads": 2}),
+    ]:
+        page = here.run(command[0], "--help").stdout.decode()
+        assert "--max-split" in page and not any(name in page for name in options)
+        here.run(*command, *(word for option in options.items() for word in option))

@@ -16,7 +16,7 @@ namespace splitmr {
 struct Option {
   std::string name;        // "threads"; "recursive,r" also has a short form; ",D" has only that
   std::string value_name;  // "N"; empty for a switch
-  std::string help;
+  std::string help;        // if empty, the option works but --help does not list it
   std::function<void(const std::string& value)> apply;
 };
 
@@ -125,8 +125,8 @@ void define(Settings& settings, const std::string& assignment);
 
 // -D and -conf, and the options that decide what is read and how it is split.
 void add_input_options(CommandLine& line, JobSpec& spec);
-// Those, for a command that runs no job. It accepts the options for running one all the same, so
-// that a command line can be reused.
+// The input options, for a command that runs no job. It also accepts the options for running one,
+// without listing them, so that a job's command line can be reused.
 void add_plan_options(CommandLine& line, JobSpec& spec, bool& quiet);
 // The input options, and those for running a job and seeing it.
 void add_job_options(CommandLine& line, Command& command);

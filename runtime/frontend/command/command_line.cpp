@@ -24,9 +24,10 @@ constexpr int style =
     ~po::command_line_style::allow_guessing;
 
 po::options_description describe(const std::string& heading, const std::vector<Option>& options,
-                                 unsigned width = 100) {
+                                 bool is_for_help, unsigned width = 100) {
   po::options_description description(heading, width, width / 3 * 2);
   for (const Option& option : options) {
+    if (is_for_help && option.help.empty()) continue;
     if (option.value_name.empty()) {
       description.add_options()(option.name.c_str(), option.help.c_str());
     } else {
@@ -80,7 +81,7 @@ std::string short_help_text(const Help& help, const po::options_description& all
     }
   }
   po::options_description page(width, width / 3 * 2);
-  page.add(describe("Common options (--help lists all)", common, width));
+  page.add(describe("Common options (--help lists all)", common, true, width));
   return help_text(help, page, width);
 }
 
@@ -113,10 +114,13 @@ Option* CommandLine::find(std::string_view word) {
 }
 
 Arguments CommandLine::parse(const Arguments& arguments, std::size_t least) const {
-  po::options_description all(100, 66);
+  po::options_description all;
+  po::options_description listed(100, 66);
   std::map<std::string, const Option*> by_key;
   for (const auto& [heading, options] : groups_) {
-    all.add(describe(heading, options));
+    all.add(describe(heading, options, false));
+    const po::options_description group = describe(heading, options, true);
+    if (!group.options().empty()) listed.add(group);
     for (const Option& option : options) by_key[key_of(option.name)] = &option;
   }
   // A command may have a -h of its own, as sort has. That is still the help if nothing is to run.
@@ -124,7 +128,8 @@ Arguments CommandLine::parse(const Arguments& arguments, std::size_t least) cons
   const std::string h_key = own_h != nullptr ? own_h->long_name() : "-h";
   std::vector<Option> helps{{"help", "", "print this page"}, {"version", "", "print the version"}};
   if (own_h == nullptr) helps.insert(helps.begin(), {",h", "", "print the common options"});
-  all.add(describe("Help", helps));
+  all.add(describe("Help", helps, false));
+  listed.add(describe("Help", helps, true));
 
   std::vector<po::option> parsed;
   try {
@@ -145,7 +150,7 @@ Arguments CommandLine::parse(const Arguments& arguments, std::size_t least) cons
     const std::string key = option.string_key == h_key && !has_input ? "-h" : option.string_key;
     if (key != "-h" && key != "help" && key != "version") continue;
     print(key == "-h"     ? short_help_text(help_, all, by_key)
-          : key == "help" ? help_text(help_, all, 100)
+          : key == "help" ? help_text(help_, listed, 100)
                           : fmt::format("splitmr {}\n", version()));
     throw HelpShown();
   }

@@ -228,12 +228,11 @@ void add_input_options(CommandLine& line, JobSpec& spec) {
 
 void add_plan_options(CommandLine& line, JobSpec& spec, bool& quiet) {
   add_input_options(line, spec);
-  const std::string heading = "Accepted from a job's command line, though no job runs";
-  line.add(heading, output_options(spec));
-  line.add(heading, running_options(spec));
-  line.add(heading,
-           {{"quiet,q", "", "no progress bar and no summary; notices about the data still show",
-             turn_on(quiet)}});
+  for (std::vector<Option> options : {output_options(spec), running_options(spec)}) {
+    for (Option& option : options) option.help.clear();
+    line.add("", options);
+  }
+  line.add("", {{"quiet,q", "", "", turn_on(quiet)}});
 }
 
 void add_job_options(CommandLine& line, Command& command) {
