@@ -1,11 +1,10 @@
 #include "keys/key_fields.h"
 
 #include <fmt/format.h>
-#include <splitmr/detail/sort_bytes.h>
 #include <splitmr/error.h>
 #include <splitmr/printable.h>
 
-#include <cmath>
+#include <algorithm>
 #include <sstream>
 
 #include "keys/key_text.h"
@@ -14,42 +13,6 @@ namespace splitmr::streaming {
 namespace {
 
 constexpr std::size_t npos = std::string_view::npos;
-
-// The first of a field's sort bytes.
-enum Rank : char { missing, negative, zero, positive, text };
-
-bool take_number(std::string_view& rest, std::size_t& number) {
-  const std::string_view digits = take_digits(rest);
-  return digits.size() < 10 &&
-         std::from_chars(digits.begin(), digits.end(), number).ec == std::errc();
-}
-
-// Exact for any number of digits. What is not a number counts as zero.
-void append_number(std::string& bytes, std::string_view field) {
-  const bool is_negative = take(field, '-');
-  while (take(field, '0')) {
-  }
-  const std::string_view whole = take_digits(field);
-  std::string_view fraction = take(field, '.') ? take_digits(field) : "";
-  fraction = fraction.substr(0, fraction.find_last_not_of('0') + 1);
-  if (whole.empty() && fraction.empty()) return bytes.push_back(zero);
-
-  bytes.push_back(is_negative ? negative : positive);
-  const std::size_t start = bytes.size();
-  detail::encode_field(bytes, whole.size());
-  bytes.append(whole).append(fraction).push_back('\0');
-  if (is_negative) flip_from(bytes, start);
-}
-
-// As sort -g: what is not a number comes before all that are.
-void append_floating(std::string& bytes, std::string_view field) {
-  const std::string digits(field);
-  char* end = nullptr;
-  const double number = std::strtod(digits.c_str(), &end);
-  const bool is_number = end != digits.c_str() && !std::isnan(number);
-  bytes.push_back(is_number ? positive : negative);
-  if (is_number) detail::encode_field(bytes, number);
-}
 
 // String.hashCode() of UTF-8 text, which is over its UTF-16. What is not UTF-8 becomes U+FFFD.
 // ICU cannot stand in: it makes three of those from an encoded surrogate, where Java makes one.
@@ -83,60 +46,33 @@ std::uint32_t java_string_hash(std::string_view bytes) {
 
 KeyFields::KeyFields(const std::string& options, std::string separator, std::string_view setting)
     : separator_(std::move(separator)) {
-  Spec global;
+  const Ordering no_letters{.is_hadoop = true};
+  Ordering global = no_letters;
   std::istringstream words(options);
   for (std::string word; words >> word;) {
     if (std::string more; word == "-k" && words >> more) word += more;
     std::string_view rest = word;
-    bool is_right = take(rest, '-') && !rest.empty();
+    bool is_valid = take(rest, '-') && !rest.empty();
     if (take(rest, 'k')) {
-      const std::optional<Spec> spec = parse_spec(rest);
-      is_right &= spec.has_value();
-      if (spec) specs_.push_back(*spec);
+      specs_.emplace_back().ordering = no_letters;
+      is_valid &= specs_.back().parse(rest);
     } else {
-      take_flags(rest, global);
-      is_right &= rest.empty();
+      for (const char letter : rest) is_valid &= global.add(letter);
     }
-    if (is_right) continue;
+    if (is_valid) continue;
     throw UsageError(fmt::format(
         "{} holds {}, which is not -n, -g, -r or -kFIELD[.CHAR][,FIELD[.CHAR]][n|g][r], "
         "counted from 1. An example is '-k1,1 -k2,2nr'.",
         setting, printable(word)));
   }
-  if (specs_.empty() && (global.number != 0 || global.is_reversed)) specs_.emplace_back();
-  for (Spec& spec : specs_) {
-    if (spec.number != 0 || spec.is_reversed) continue;
-    spec.number = global.number;
-    spec.is_reversed = global.is_reversed;
-  }
-}
-
-std::optional<KeyFields::Spec> KeyFields::parse_spec(std::string_view text) {
-  Spec spec;
-  const auto take_position = [&](std::size_t& field, std::size_t& character) {
-    if (!take_number(text, field) || (take(text, '.') && !take_number(text, character)))
-      return false;
-    take_flags(text, spec);
-    return true;
-  };
-  const bool is_right = take_position(spec.first_field, spec.first_character) &&
-                        (!take(text, ',') || take_position(spec.last_field, spec.last_character)) &&
-                        text.empty() && spec.first_field > 0 && spec.first_character > 0;
-  return is_right ? std::optional(spec) : std::nullopt;
-}
-
-void KeyFields::take_flags(std::string_view& text, Spec& spec) {
-  for (; text.find_first_of("ngr") == 0; text.remove_prefix(1)) {
-    if (text.front() == 'r') {
-      spec.is_reversed = true;
-    } else {
-      spec.number = text.front();
-    }
+  if (specs_.empty() && global != no_letters) specs_.emplace_back().ordering = global;
+  for (SortKey& spec : specs_) {
+    if (spec.ordering == no_letters) spec.ordering = global;
   }
 }
 
 std::size_t KeyFields::last_start() const {
-  return specs_.empty() ? 0 : std::ranges::max(specs_, {}, &Spec::first_field).first_field;
+  return specs_.empty() ? 0 : std::ranges::max(specs_, {}, &SortKey::first_field).first_field;
 }
 
 std::size_t KeyFields::start_of_field(std::string_view key, std::size_t field) const {
@@ -150,7 +86,7 @@ std::size_t KeyFields::start_of_field(std::string_view key, std::size_t field) c
 }
 
 // As in Hadoop, a character's position may lie past the end of its field.
-std::optional<std::string_view> KeyFields::select(std::string_view key, const Spec& spec) const {
+std::optional<std::string_view> KeyFields::select(std::string_view key, const SortKey& spec) const {
   const std::size_t first = start_of_field(key, spec.first_field);
   if (first == npos || first + spec.first_character > key.size()) return std::nullopt;
   const std::size_t start = first + spec.first_character - 1;
@@ -164,23 +100,18 @@ std::optional<std::string_view> KeyFields::select(std::string_view key, const Sp
 std::uint32_t KeyFields::hash(std::string_view key) const {
   if (specs_.empty()) return java_string_hash(key);
   std::uint32_t hash = 0;
-  for (const Spec& spec : specs_) hash = detail::hash_bytes(select(key, spec).value_or(""), hash);
+  for (const SortKey& spec : specs_)
+    hash = detail::hash_bytes(select(key, spec).value_or(""), hash);
   return hash;
 }
 
 void KeyFields::append_sort_bytes(std::string& bytes, std::string_view key) const {
-  for (const Spec& spec : specs_) {
-    const std::size_t start = bytes.size();
+  for (const SortKey& spec : specs_) {
     const std::optional<std::string_view> field = select(key, spec);
-    if (!field) {
-      bytes.push_back(missing);
-    } else if (spec.number != 0) {
-      (spec.number == 'n' ? append_number : append_floating)(bytes, *field);
-    } else {
-      bytes.push_back(text);
-      detail::encode_field(bytes, *field);
-    }
-    if (spec.is_reversed) flip_from(bytes, start);
+    // A key that lacks the field sorts before all that have it.
+    const char rank = field ? '\4' : '\0';
+    bytes.push_back(spec.ordering.is_reversed ? static_cast<char>(~rank) : rank);
+    if (field) spec.ordering.append(bytes, *field);
   }
 }
 

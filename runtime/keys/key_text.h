@@ -1,4 +1,4 @@
-// What GNU sort's keys and Hadoop's key fields both need.
+// Helpers for parsing keys and numbers, and for encoding keys as bytes.
 #pragma once
 
 #include <splitmr/detail/sort_bytes.h>
@@ -8,7 +8,7 @@
 
 namespace splitmr {
 
-// These two take what they find off the start of `rest`.
+// take() and take_digits() remove what they find from the start of `rest`.
 
 inline bool take(std::string_view& rest, char c) {
   const bool is_there = rest.starts_with(c);
@@ -23,9 +23,13 @@ inline std::string_view take_digits(std::string_view& rest) {
   return {rest.data() - count, count};
 }
 
-// Reverses the order in which those bytes sort.
+// Inverts the bytes from `start` on, which reverses the order in which they sort.
 inline void flip_from(std::string& bytes, std::size_t start) {
   detail::flipped(&bytes[start], bytes.data() + bytes.size());
 }
+
+// Appends bytes that sort as `text` does under `sort -V`. They are never the start of another
+// key's.
+void append_version(std::string& bytes, std::string_view text);
 
 }  // namespace splitmr

@@ -1,8 +1,8 @@
+// The order of GNU's `sort -V`, in which file-2.txt comes before file-10.txt.
+//
 // The rules are those of "Version sort ordering" in the coreutils manual. A text is read as runs of
 // non-digits and runs of digits in turn. Names are compared without their suffixes first, such as
 // .tar.gz, and whole only if that is a tie.
-#include "keys/version_key.h"
-
 #include <splitmr/detail/sort_bytes.h>
 
 #include <algorithm>

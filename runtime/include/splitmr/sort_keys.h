@@ -18,6 +18,8 @@ struct Ordering {
   bool is_reversed = false;        // r
   bool skips_blanks = false;       // b, at a key's start
   bool skips_last_blanks = false;  // and before its last character is counted
+  // Hadoop's KeyFieldBased classes take only g, n and r, and read numbers a little differently.
+  bool is_hadoop = false;
 
   static constexpr std::string_view letters = "bfghnrV";
 
@@ -37,6 +39,9 @@ struct SortKey {
   SortKey() = default;  // the whole line
   // Throws a UsageError.
   explicit SortKey(std::string_view text);
+  // Sets the members from `text`, by Hadoop's rules if ordering.is_hadoop. Returns whether it is
+  // valid.
+  bool parse(std::string_view text);
 
   std::size_t first_field = 1;
   std::size_t first_character = 1;
