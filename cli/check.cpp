@@ -14,8 +14,8 @@
 namespace splitmr::cli {
 namespace {
 
-// Such a program has the job and the checker in it. Any other might take --check, and give status
-// 0.
+// A program that is built on splitmr::main contains the checker. Any other program might ignore
+// --check and exit with 0, which would look like a pass.
 bool is_built_on_splitmr(const std::string& path) {
   const std::string command = "exec \"$SPLITMR_JOB\" --version </dev/null 2>/dev/null";
   setenv("SPLITMR_JOB", path.c_str(), 1);

@@ -1,57 +1,33 @@
 // splitmr sweep
 #include <fmt/format.h>
 #include <splitmr/detail/console.h>
-#include <splitmr/detail/folder.h>
-#include <splitmr/detail/temporary.h>
 #include <splitmr/printable.h>
 #include <splitmr/stop_on_signal.h>
 
 #include <algorithm>
-#include <filesystem>
 #include <numeric>
 #include <set>
 
 #include "cli/sweep/request.h"
 #include "cli/sweep/results.h"
 #include "frontend/check/reruns.h"
+#include "frontend/report/progress.h"
 #include "frontend/report/report.h"
-#include "laboratory/check/answers.h"
 #include "laboratory/plans/plan_job.h"
 
 namespace splitmr::cli {
 namespace {
 
-// Learns what the result of a run does not tell.
-class Tally final : public Observer {
- public:
-  void planned(const JobPlan& plan) override {
-    if (plan.reduces == 0) part_of_split_.resize(plan.splits.maps());
-  }
-
-  void worked(const Work& work) override {
-    if (work.phase == Phase::map && !part_of_split_.empty())
-      part_of_split_[work.split_index] = work.task;
-  }
-
-  void heard(const Task& task, std::string_view message) override {
-    print_message(fmt::format("[{}] {}\n", task.name(), message));
-  }
-
-  // Maps are numbered by length, so the order of their parts changes with the split size.
-  std::vector<std::string> in_input_order(std::vector<std::string> parts) const {
-    if (part_of_split_.empty()) return parts;
-    std::vector<std::uint64_t> split_of_part(part_of_split_.size());
-    for (std::uint64_t i = 0; i < part_of_split_.size(); ++i) split_of_part[part_of_split_[i]] = i;
-    // Under -lazyOutput some are missing, so each is known by the number in its name.
-    std::ranges::sort(parts, {}, [&](const std::string& path) {
-      return split_of_part[std::stoull(path.substr(path.rfind('-') + 1))];
-    });
-    return parts;
-  }
-
- private:
-  std::vector<std::uint64_t> part_of_split_;
-};
+// Maps are numbered by length, so the order of a map-only job's parts changes with the split size.
+void put_in_input_order(std::vector<std::string>& parts, const Plan& plan) {
+  const MapNumbers numbers(plan);
+  std::vector<std::uint64_t> split_of_part(plan.maps());
+  for (std::uint64_t i = 0; i < plan.maps(); ++i) split_of_part[numbers.of_split(i)] = i;
+  // Under -lazyOutput some parts are missing, so each is known by the number in its name.
+  std::ranges::sort(parts, {}, [&](const std::string& path) {
+    return split_of_part[std::stoull(path.substr(path.rfind('-') + 1))];
+  });
+}
 
 double reduce_skew(const std::vector<std::int64_t>& records) {
   const double total = std::accumulate(records.begin(), records.end(), 0.0);
@@ -83,7 +59,7 @@ bool have_same_splits(const Plan& a, const Plan& b) {
   return true;
 }
 
-// A fault in the last combination is not to cost the time of all the others.
+// Plans every run first, so that a mistake in the last one shows before any time is spent.
 void check_every_run(const SweepRequest& request) {
   std::set<std::string> told;
   for (const Combination& combination : request.combinations()) {
@@ -104,17 +80,15 @@ void check_every_run(const SweepRequest& request) {
   }
 }
 
-JobResult run_at(const Combination& combination, const SweepRequest& request,
-                 const std::string& output, const std::stop_token& stop) try {
-  const Steps steps = request.steps_at(combination);
-  std::vector<Tally> tallies(steps.all.size());
+JobResult run_at(const Combination& combination, const SweepRequest& request, const Reruns& reruns,
+                 std::string_view output) try {
+  TaskMessages messages;
   const std::vector<JobResult> results =
-      rerun(steps, output, stop, [&](const Step& step) -> std::vector<Observer*> {
-        return {&tallies[step.index.value_or(0)]};
-      });
+      reruns.run(output, request.steps_at(combination),
+                 [&](const Step& /*step*/) { return std::vector<Observer*>{&messages}; });
   JobResult result = total_of(results);
   result.reduce_records = results.front().reduce_records;
-  result.parts = tallies.back().in_input_order(std::move(result.parts));
+  if (results.back().reduces == 0) put_in_input_order(result.parts, results.back().plan->splits);
   return result;
 } catch (const TaskFailed& failure) {
   throw with_replay_advice(failure, request.command_at(combination));
@@ -122,25 +96,24 @@ JobResult run_at(const Combination& combination, const SweepRequest& request,
 
 using Cause = SweepResults::Cause;
 
-Cause cause_of_difference(const std::string& first, const std::string& other,
-                          const std::stop_token& stop) {
-  for (const std::string& output : {first, other})
-    sort_answer({.inputs = {output}, .output = output + ".sorted", .binary = true, .stop = stop});
+// The outputs "first" and "other" differ as bytes. Compares them as `splitmr check` would.
+Cause cause_of_difference(const Reruns& reruns) {
+  for (const std::string name : {"first", "other"})
+    reruns.sort(name + ".sorted", {.inputs = {reruns.path_of(name)}, .binary = true});
   const auto agree = [&](double share) {
-    return compare_answers(first + ".sorted", other + ".sorted", {share}).size() == 0;
+    return reruns.compare("first.sorted", "other.sorted", {share}).size() == 0;
   };
   return agree(0) ? Cause::line_order : agree(Tolerance().share) ? Cause::rounding : Cause::splits;
 }
 
 // The first run's output stays, to be compared with each of the others. That run is repeated last,
-// which shows what is chance, and gives it a time with warm caches, as the others have.
+// to find out whether the job depends on chance, and to time it with warm caches like the others.
 SweepResults run_all(const SweepRequest& request, const Command& common) {
   const StopOnSignal signals;
-  const Temporary scratch = Temporary::private_folder(common.spec.temp_dir, signals.token());
-  const std::string first_output = join_path(scratch.path(), "first");
-  const std::string output = join_path(scratch.path(), "other");
+  const Step first_step = request.steps_at({}).all.front();
+  const Reruns reruns(first_step.resources, signals.token());
   const std::vector<Combination> combinations = request.combinations();
-  SweepResults results{request.steps_at({}).all.front().is_classic};
+  SweepResults results{first_step.is_classic};
   JobResult first;
   for (const Combination& combination : combinations) {
     const std::string options = options_of(combination);
@@ -148,7 +121,7 @@ SweepResults run_all(const SweepRequest& request, const Command& common) {
       print_message(
           fmt::format("run {} of {}: {}\n", results.runs.size() + 1, combinations.size(), options));
     JobResult result =
-        run_at(combination, request, results.runs.empty() ? first_output : output, signals.token());
+        run_at(combination, request, reruns, results.runs.empty() ? "first" : "other");
     const Plan& plan = result.plan->splits;
     SweepRun run{options,
                  plan.maps(),
@@ -164,14 +137,13 @@ SweepResults run_all(const SweepRequest& request, const Command& common) {
       run.difference = first_difference(first.parts, result.parts);
       run.has_first_splits = have_same_splits(first.plan->splits, plan);
       if (run.difference && results.first_to_differ() == nullptr)
-        results.cause = cause_of_difference(first_output, output, signals.token());
-      std::filesystem::remove_all(output);
+        results.cause = cause_of_difference(reruns);
     }
     results.runs.push_back(std::move(run));
   }
   if (combinations.size() > 1) {
     if (!common.quiet) print_message("the first again, to time it as the others were\n");
-    const JobResult again = run_at(combinations.front(), request, output, signals.token());
+    const JobResult again = run_at(combinations.front(), request, reruns, "other");
     results.runs.front().seconds = again.seconds;
     if (results.cause == Cause::splits && results.first_to_differ() != nullptr &&
         first_difference(first.parts, again.parts))
@@ -202,11 +174,7 @@ int sweep(const Arguments& arguments) {
   const Command& common = request.command();
   const SweepResults results = run_all(request, common);
 
-  try {
-    print(common.json ? json_of(results) : results.text());
-  } catch (const BrokenPipe&) {
-    // The status still tells whether the outputs agree.
-  }
+  print_verdict(common.json ? json_of(results) : results.text());
   if (!common.quiet && !common.report.empty()) {
     print_message(fmt::format("wrote a report to {}\n", printable(common.report)));
   }

@@ -1,9 +1,5 @@
 #include "cli/lab/runs.h"
 
-#include <splitmr/detail/folder.h>
-#include <splitmr/detail/temporary.h>
-#include <splitmr/printable.h>
-
 #include <deque>
 
 #include "frontend/check/reruns.h"
@@ -14,7 +10,7 @@ namespace splitmr::cli {
 bool Runs::start(const Command& command, std::string label, bool is_small) {
   constexpr std::size_t most_runs = 1000;
   Steps steps = steps_of(command);
-  // Helping would hide what a setting costs on a cluster.
+  // If threads shared tasks, the time would not show what a setting costs on a cluster.
   for (Step& step : steps.all) step.is_classic = true;
   std::unique_lock lock(mutex_);
   if (ended_.size() == most_runs)
@@ -43,14 +39,13 @@ bool Runs::start(const Command& command, std::string label, bool is_small) {
 }
 
 void Runs::run(const Steps& steps, bool is_small, const std::stop_token& stop, Run& figures) {
-  const Temporary scratch = Temporary::private_folder(steps.all.back().resources.temp_dir, stop);
+  const Reruns reruns(steps.all.back().resources, stop);
   std::deque<Samples> samples;
-  const std::vector<JobResult> results =
-      rerun(steps, join_path(scratch.path(), "output"), stop, [&](const Step& /*step*/) {
-        std::vector<Observer*> observers{this};
-        if (is_small) observers.push_back(&samples.emplace_back());
-        return observers;
-      });
+  const std::vector<JobResult> results = reruns.run("output", steps, [&](const Step& /*step*/) {
+    std::vector<Observer*> observers{this};
+    if (is_small) observers.push_back(&samples.emplace_back());
+    return observers;
+  });
   const JobResult total = total_of(results);
   figures.maps = results.front().maps;
   figures.seconds = total.seconds;

@@ -22,7 +22,7 @@ class SweepRequest {
   const Command& command() const { return command_; }
   // The job at one combination, which is for its first step.
   Steps steps_at(const Combination& combination) const;
-  // As if it had been run alone there.
+  // The command that would run only that combination, for the advice on replaying a failed task.
   Command command_at(const Combination& combination) const;
 
  private:

@@ -3,9 +3,7 @@
 
 #include <splitmr/detail/json.h>
 
-#include <vector>
-
-#include "cli/sweep/outputs.h"
+#include "laboratory/check/answers.h"
 
 namespace splitmr::cli {
 
@@ -17,7 +15,7 @@ struct SweepRun {
   std::uint64_t shuffle_bytes = 0;
   double map_skew = 1;     // the longest split over the mean
   double reduce_skew = 1;  // the busiest reduce's records over the mean
-  // From the first run's output.
+  // How its output differs from the first run's, if it does.
   std::optional<Difference> difference;
   bool uses_split_size = true;   // The nline and combine formats and --no-split do not.
   bool has_first_splits = true;  // It cut the input exactly as the first run did.
@@ -26,7 +24,7 @@ struct SweepRun {
 struct SweepResults {
   bool is_classic = true;
   std::vector<SweepRun> runs;
-  // Why the first that differs does.
+  // Why the output of first_to_differ() differs.
   enum class Cause { splits, chance, rounding, line_order } cause = Cause::splits;
 
   // Null if the outputs agree.

@@ -1,17 +1,14 @@
 #include "frontend/check/check.h"
 
 #include <fmt/format.h>
-#include <splitmr/detail/console.h>
-#include <splitmr/detail/folder.h>
-#include <splitmr/detail/temporary.h>
 #include <splitmr/printable.h>
 #include <splitmr/stop_on_signal.h>
 #include <splitmr/words.h>
 
 #include <cmath>
-#include <filesystem>
 
 #include "frontend/check/reruns.h"
+#include "frontend/report/progress.h"
 #include "laboratory/check/verdict.h"
 #include "laboratory/faults/faults.h"
 #include "laboratory/plans/plan_job.h"
@@ -21,14 +18,8 @@ namespace {
 
 constexpr std::uint64_t many_maps = 200;
 
-// Watches a step of the first run.
-struct FirstLook final : Observer {
-  void planned(const JobPlan& plan) override {
-    for (const std::string& notice : plan.notices) print_notice(notice);
-  }
-  void heard(const Task& task, std::string_view message) override {
-    print_message(fmt::format("[{}] {}\n", task.name(), message));
-  }
+// Notes what the maps of one step emit, in the first run.
+struct EmittedRecords final : Observer {
   bool wants_records(const Task& task) override { return task.is_map(); }
   bool saw(const Task& /*task*/, const StageRecord& record) override {
     if (record.stage != Stage::map_output) return false;
@@ -38,7 +29,6 @@ struct FirstLook final : Observer {
     return true;
   }
 
-  // Of what the maps emit.
   bool has_values = false;
   double smallest_number = INFINITY;
 };
@@ -80,7 +70,7 @@ class Checker {
         options_(options),
         stop_(stop),
         steps_(steps_of(command)),
-        scratch_(Temporary::private_folder(command.spec.temp_dir, stop)) {
+        reruns_(steps_.all.back().resources, stop) {
     for (Step& step : steps_.all) step.is_classic = true;
     // A format of the job's own may start each part with a header.
     steps_.all.back().output.is_file = command.spec.output_format != nullptr;
@@ -88,7 +78,7 @@ class Checker {
 
   Verdict run() && {
     refuse_pipes(plan_job(steps_.all.front()).splits, "a check");
-    if (!options_.expected.empty()) sort_into("expected", {.inputs = {options_.expected}});
+    if (!options_.expected.empty()) reruns_.sort("expected", {.inputs = {options_.expected}});
     run_as_given();
     if (!options_.expected.empty())
       verdict_.add(Varied::expected, "in " + printable(options_.expected),
@@ -101,27 +91,14 @@ class Checker {
   }
 
  private:
-  enum class Outcome { agrees, differs, is_unfair };
-  struct Unfair {};
+  enum class Outcome { agrees, differs, was_not_run };
+  struct SkipVariation {
+  };  // thrown if a variation changes nothing, or could not happen on a cluster
 
-  std::string path_of(std::string_view name) const { return join_path(scratch_.path(), name); }
-
-  void sort_into(std::string_view name, JobSpec spec) const {
-    spec.output = path_of(name);
-    spec.overwrite = true;
-    spec.threads = command_.spec.threads;
-    spec.memory = command_.spec.memory;
-    spec.stop = stop_;
-    sort_answer(std::move(spec));
-  }
-
-  std::vector<JobResult> run_into(
-      std::string_view name, const Steps& steps,
-      const std::function<std::vector<Observer*>(const Step&)>& watch) const {
-    const std::string output = path_of("output");
-    std::filesystem::remove_all(output);
-    std::vector<JobResult> results = rerun(steps, output, stop_, watch);
-    sort_into(name, {.inputs = {output}, .binary = true});
+  std::vector<JobResult> run_into(std::string_view answer, const Steps& steps,
+                                  const Reruns::Watch& watch) const {
+    std::vector<JobResult> results = reruns_.run("output", steps, watch);
+    reruns_.sort(answer, {.inputs = {reruns_.path_of("output")}, .binary = true});
     return results;
   }
 
@@ -129,32 +106,33 @@ class Checker {
     Tolerance tolerance = options_.tolerance;
     tolerance.noise = noise_;
     tolerance.covers_tiny_numbers = name != "expected";
-    return compare_answers(path_of("given"), path_of(name), tolerance);
+    return reruns_.compare("given", name, tolerance);
   }
 
   void run_as_given() {
-    std::vector<FirstLook> looks(steps_.all.size());
+    std::vector<EmittedRecords> emitted(steps_.all.size());
+    Progress messages(false, true);
     given_ = run_into("given", steps_, [&](const Step& step) -> std::vector<Observer*> {
-      return {&looks[step.index.value_or(0)]};
+      return {&messages, &emitted[step.index.value_or(0)]};
     });
     // A result is rounding noise only if it is far smaller than the numbers that it came from.
-    noise_ = std::min(noise_, looks.front().smallest_number / 1000);
+    noise_ = std::min(noise_, emitted.front().smallest_number / 1000);
     for (std::size_t i = 0; i < given_.size(); ++i) {
       const JobPlan& plan = *given_[i].plan;
       const Counters& counters = given_[i].counters;
-      const std::string_view lack =
+      const std::string_view problem =
           counters[Counter::map_input_records] == 0    ? "there are no records to map"
           : counters[Counter::map_output_records] == 0 ? "the mapper printed or emitted nothing"
           : plan.reduces > 0 && counters[Counter::reduce_output_records] == 0
               ? "the reducer wrote nothing"
               : "";
-      if (!lack.empty()) {
+      if (!problem.empty()) {
         return verdict_.add_doubt(fmt::format(
             "{}{}, so there is nothing to compare. Give input for which the job has output.",
-            plan.name(": "), lack));
+            plan.name(": "), problem));
       }
       if (plan.is_streaming && !plan.traits.can_slice_map && plan.reduces > 0 &&
-          !looks[i].has_values) {
+          !emitted[i].has_values) {
         verdict_.warn(
             plan.name(": ") +
             "the mapper printed no tab or other separator before a value, so each whole line is a "
@@ -163,8 +141,8 @@ class Checker {
     }
   }
 
-  // Runs the job with `changed` in place of the present step. `how` gains its maps, if they are
-  // others.
+  // Runs the job with `changed` in place of the step that is being varied, and compares the
+  // answers. `how` describes the change. If the number of maps changes too, that is added to it.
   Outcome attempt(Varied varied, std::string how, const Step& changed) {
     Steps steps = steps_;
     steps.all[index_] = changed;
@@ -172,17 +150,17 @@ class Checker {
       if (step.index.value_or(0) != index_ || varied == Varied::nothing) return {};
       const JobPlan plan = plan_job(step);
       if (plan.splits.maps() != given_[index_].maps) {
-        if (has_split_without_records(plan)) throw Unfair();
+        if (has_split_without_records(plan)) throw SkipVariation();
         how += (how.empty() ? "with " : " and ") + count_of(plan.splits.maps(), "map");
       }
-      if (how.empty()) throw Unfair();
+      if (how.empty()) throw SkipVariation();
       if (step.index) how += " in " + step.name();
       return {};
     };
     try {
       run_into("varied", steps, look);
-    } catch (const Unfair&) {
-      return Outcome::is_unfair;
+    } catch (const SkipVariation&) {
+      return Outcome::was_not_run;
     } catch (const Error& error) {
       if (stop_.stop_requested()) throw;
       verdict_.add_failure(varied, how, error.what());
@@ -193,8 +171,8 @@ class Checker {
     return difference.size() == 0 ? Outcome::agrees : Outcome::differs;
   }
 
-  // The rest is varied without the combiner if that does no harm, so that no fault of the
-  // combiner's is laid at another's door.
+  // If the job gives the same answer without its combiner, the other variations run without it.
+  // Otherwise a faulty combiner would look like a fault of the mapper or the reducer.
   void vary_step() {
     const Step& given = steps_.all[index_];
     const bool has_combiner = given.reduces > 0 && (given.traits.combines || given.traits.folds);
@@ -234,7 +212,7 @@ class Checker {
       if (pieces > 2 && input.total_bytes() / size > many_maps) break;
       cut_at(size, plain);
       const Outcome outcome = attempt(Varied::maps, "", plain);
-      was_varied |= outcome != Outcome::is_unfair;
+      was_varied |= outcome != Outcome::was_not_run;
       if (outcome != Outcome::agrees || !has_lost_combiner) continue;
       Step combining = steps_.all[index_];
       cut_at(size, combining);
@@ -251,7 +229,7 @@ class Checker {
         : verdict_.add_doubt(why);
   }
 
-  // Only upwards, since a job's own partitioner may need as many as it has.
+  // Tries only more reduces, since a job's own partitioner may need as many as it was given.
   void vary_reduces(Step step) {
     const std::uint32_t given = step.reduces;
     if (step.top || (given == 1 && step.settings.is_set(keys::reduces))) return;
@@ -273,16 +251,12 @@ class Checker {
   const CheckOptions& options_;
   std::stop_token stop_;
   Steps steps_;
-  Temporary scratch_;
+  Reruns reruns_;
   std::vector<JobResult> given_;
   std::size_t index_ = 0;  // of the step that is being varied
   double noise_ = Tolerance().noise;
   Verdict verdict_;
 };
-
-void print_verdict(std::string_view text) try { print(text); } catch (const BrokenPipe&) {
-  // The exit status still gives the verdict.
-}
 
 }  // namespace
 

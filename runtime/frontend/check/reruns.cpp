@@ -1,7 +1,11 @@
 #include "frontend/check/reruns.h"
 
 #include <fmt/format.h>
+#include <splitmr/detail/console.h>
+#include <splitmr/detail/folder.h>
 #include <splitmr/printable.h>
+
+#include <filesystem>
 
 #include "laboratory/plans/plan_job.h"
 
@@ -19,7 +23,7 @@ void prepare_for_reruns(Command& command, const std::string& what, Arguments als
     for (const std::string& name : refused) {
       Option* option = line.find(name);
       if (option == nullptr) continue;
-      option->help = "not in " + what;
+      option->help.clear();
       option->apply = [=](const std::string& /*value*/) {
         throw UsageError(fmt::format("{} is for a single run. Leave it out of {}.", name, what));
       };
@@ -36,14 +40,27 @@ void refuse_pipes(const Plan& plan, std::string_view what) {
   }
 }
 
-std::vector<JobResult> rerun(Steps steps, const std::string& output, const std::stop_token& stop,
-                             const std::function<std::vector<Observer*>(const Step&)>& watch) {
+void print_verdict(std::string_view text) try { print(text); } catch (const BrokenPipe&) {
+}
+
+std::string Reruns::path_of(std::string_view name) const { return join_path(folder_.path(), name); }
+
+std::vector<JobResult> Reruns::run(std::string_view name, Steps steps, const Watch& watch) const {
+  std::filesystem::remove_all(path_of(name));
   for (Step& step : steps.all) step.is_rerun = true;
-  steps.all.back().output.path = output;
+  steps.all.back().output.path = path_of(name);
   steps.all.back().output.sync = false;
-  return run_steps(steps, stop, [&](const Step& step) {
-    return run_step(step, {.stop = stop, .observers = watch(step)});
+  return run_steps(steps, stop_, [&](const Step& step) {
+    return run_step(step, {.stop = stop_, .observers = watch(step)});
   });
+}
+
+void Reruns::sort(std::string_view name, JobSpec spec) const {
+  spec.output = path_of(name);
+  spec.threads = resources_.threads;
+  spec.memory = resources_.memory;
+  spec.stop = stop_;
+  sort_answer(std::move(spec));
 }
 
 }  // namespace splitmr

@@ -13,8 +13,8 @@
 
 #include "frontend/check/check.h"
 #include "frontend/filter/filter.h"
-#include "frontend/program/progress.h"
 #include "frontend/program/summary.h"
+#include "frontend/report/progress.h"
 #include "frontend/report/views.h"
 #include "frontend/spark/spark.h"
 #include "laboratory/faults/faults.h"

@@ -38,8 +38,8 @@ struct Pieces {
     }
   }
 
-  // Numbers are rounded, so that their last digits do not decide the order. The edges of the
-  // rounding are at no round number.
+  // The line's sort key. Numbers are rounded, so that their last digits do not decide the order.
+  // asinh() keeps the rounding's boundaries away from round numbers, which are common in answers.
   std::string order() const {
     std::string bytes;
     detail::encode_field(bytes, std::string_view(frame));
@@ -133,7 +133,7 @@ double smallest_number_in(std::string_view text) {
 
 void sort_answer(JobSpec spec) {
   spec.settings.set(keys::recursive, "true");  // Side files are part of an answer.
-  spec.output_is_file = true;
+  spec.output_is_file = spec.overwrite = true;
   spec.sync = false;
   run(SortAnswer(), spec);
 }

@@ -7,7 +7,12 @@
 
 namespace splitmr {
 
-class Progress final : public Observer {
+// Prints what tasks say, as "[map 3] MESSAGE".
+struct TaskMessages : Observer {
+  void heard(const Task& task, std::string_view message) override;
+};
+
+class Progress final : public TaskMessages {
  public:
   // The bar is drawn only on a terminal, and only once the job has taken a noticeable time.
   Progress(bool wants_bar, bool prints_results);

@@ -1,12 +1,13 @@
-#include "cli/sweep/outputs.h"
-
+// Finds the first byte at which two outputs differ, and shows the line around it.
 #include <splitmr/codec.h>
 #include <splitmr/detail/folder.h>
 #include <splitmr/printable.h>
 
 #include <algorithm>
 
-namespace splitmr::cli {
+#include "laboratory/check/answers.h"
+
+namespace splitmr {
 namespace {
 
 // How much of a line is shown on each side of a difference.
@@ -50,7 +51,8 @@ class JoinedParts {
   std::string_view unread_;
 };
 
-// `start` is the end of what the line has had so far, and longer than `context` if there was more.
+// Quotes the line that differs. `start` holds its last bytes before the difference, and is longer
+// than `context` only if the line began earlier still.
 std::string finish_line(std::string_view start, JoinedParts& rest) {
   if (start.empty() && rest.peek().empty()) return "(the output has ended)";
   const bool is_cut = start.size() > context;
@@ -85,4 +87,4 @@ std::optional<Difference> first_difference(const std::vector<std::string>& first
   return std::nullopt;
 }
 
-}  // namespace splitmr::cli
+}  // namespace splitmr

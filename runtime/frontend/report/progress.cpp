@@ -1,4 +1,4 @@
-#include "frontend/program/progress.h"
+#include "frontend/report/progress.h"
 
 #include <fmt/format.h>
 #include <splitmr/detail/console.h>
@@ -9,6 +9,10 @@
 #include <utility>
 
 namespace splitmr {
+
+void TaskMessages::heard(const Task& task, std::string_view message) {
+  print_message(fmt::format("[{}] {}\n", task.name(), message));
+}
 
 Progress::Progress(bool wants_bar, bool prints_results)
     : has_bar_(wants_bar && isatty(STDERR_FILENO) != 0), prints_results_(prints_results) {}
@@ -44,7 +48,7 @@ void Progress::progressed(Phase phase, std::uint64_t bytes, std::uint64_t total)
 
 void Progress::heard(const Task& task, std::string_view message) {
   erase();
-  print_message(fmt::format("[{}] {}\n", task.name(), message));
+  TaskMessages::heard(task, message);
 }
 
 void Progress::erase() {
