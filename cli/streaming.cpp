@@ -160,7 +160,7 @@ StreamingJob parse_step(const Arguments& arguments, Command& command, bool takes
        "c.py"});
   JobSpec& spec = command.spec;
   Settings& settings = spec.settings;
-  StreamingJob job{.sorts_values = !command.is_checked, .owns_process = true};
+  StreamingJob job{.sorts_values = !command.is_checked};
   std::optional<std::int64_t> reduces;
   line.add(
       "Hadoop's options",
