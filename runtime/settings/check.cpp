@@ -1,4 +1,4 @@
-// Finds what is wrong with the settings before a job starts, and what deserves a word.
+// Finds what is wrong with the settings before a job starts, and what deserves a notice.
 #include <fmt/format.h>
 #include <splitmr/error.h>
 #include <splitmr/printable.h>
@@ -7,15 +7,14 @@
 #include <algorithm>
 #include <array>
 
-#include "settings/near_miss.h"
 #include "settings/setting_table.h"
 #include "settings/value_text.h"
 
 namespace splitmr {
 namespace {
 
-// A C++ job has its own partitioner and order, and ships no files, so it would pass these over in
-// silence.
+// A C++ job has its own partitioner and order, and ships no files, so it would silently ignore
+// these keys.
 constexpr std::array only_for_streaming = {
     keys::partitioner,        keys::partitioner_options, keys::partition_fields, keys::comparator,
     keys::comparator_options, keys::cache_files,         keys::cache_archives};

@@ -1,7 +1,7 @@
-// Hadoop's keys share long prefixes, so a slip is measured against the words that differ and not
+// Finds the key that a mistyped one stands for.
+//
+// Hadoop's keys share long prefixes, so a typo is measured against the words that differ and not
 // against the whole key: mapreduce.job.mpas is one, and mapreduce.job.tags is not.
-#include "settings/near_miss.h"
-
 #include <algorithm>
 #include <string>
 #include <vector>
@@ -49,8 +49,8 @@ std::size_t differing_length(std::string_view typed, std::string_view known) {
   return std::min(end, known.size()) - start;
 }
 
-// The edits from one to the other, if they are few enough to be a slip.
-std::optional<std::size_t> slip(std::string_view typed, std::string_view known) {
+// The edits from one to the other, if they are few enough to be a typo.
+std::optional<std::size_t> typo_edits(std::string_view typed, std::string_view known) {
   if (!is_within(max_edits, typed, known)) return std::nullopt;
   if (is_within(1, typed, known)) return typed == known ? 0 : 1;
   if (differing_length(typed, known) <= short_word) return std::nullopt;
@@ -93,7 +93,7 @@ std::optional<std::string_view> near_miss(std::string_view key) {
   std::optional<std::string_view> best;
   std::size_t fewest = max_edits + 1;
   for (const Candidate& candidate : candidates) {
-    const auto edits = renamed == candidate.plain ? 0 : slip(typed, candidate.plain);
+    const auto edits = renamed == candidate.plain ? 0 : typo_edits(typed, candidate.plain);
     if (edits && *edits < fewest) {
       fewest = *edits;
       best = candidate.spelling;

@@ -56,7 +56,9 @@ const Setting* find_setting(std::string_view key);
 // Today's spelling, then the old ones. A key that splitmr does not know has only itself.
 std::vector<std::string_view> spellings_of(std::string_view key);
 
-// The table in Markdown, as it stands in docs/settings.md.
-std::string settings_reference();
+// For "did you mean": the spelling of a supported key that differs from `key` only by a typo.
+std::optional<std::string_view> near_miss(std::string_view key);
+// Whether `typed` differs from `word` by at most one edit, ignoring letter case.
+bool is_near(std::string_view typed, std::string_view word);
 
 }  // namespace splitmr

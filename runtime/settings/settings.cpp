@@ -28,7 +28,7 @@ std::string_view default_of(std::string_view key) {
   return setting != nullptr ? setting->default_value : "";
 }
 
-// A key that only the job knows may hold any size.
+// A key that splitmr does not know has no limits, so number() takes any size for it.
 const SettingType& type_of(std::string_view key) {
   static const SettingType unknown;
   const Setting* setting = find_setting(key);

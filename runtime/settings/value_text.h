@@ -1,4 +1,4 @@
-// Keys and values as text: their blanks and their letter case.
+// Keys and values as text: trimming whitespace, and letter case.
 #pragma once
 
 #include <string>
@@ -8,9 +8,9 @@ namespace splitmr {
 
 // Without the spaces and control characters at both ends, as Java's trim().
 inline std::string_view trimmed(std::string_view text) {
-  const auto is_blank = [](unsigned char c) { return c <= ' '; };
-  while (!text.empty() && is_blank(text.front())) text.remove_prefix(1);
-  while (!text.empty() && is_blank(text.back())) text.remove_suffix(1);
+  const auto is_space = [](unsigned char c) { return c <= ' '; };
+  while (!text.empty() && is_space(text.front())) text.remove_prefix(1);
+  while (!text.empty() && is_space(text.back())) text.remove_suffix(1);
   return text;
 }
 

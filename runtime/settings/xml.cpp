@@ -11,7 +11,7 @@
 #include <filesystem>
 #include <utility>
 
-#include "settings/near_miss.h"
+#include "settings/setting_table.h"
 #include "settings/value_text.h"
 #include "settings/xml_file.h"
 
@@ -73,7 +73,7 @@ class Reader {
     read_children(file, file.root(), depth);
   }
 
-  // Called before the memory is taken.
+  // Throws if `bytes` more would exceed the budget. Call it before allocating them.
   void charge(const std::string& path, std::uint64_t bytes) {
     result_.memory += bytes;
     if (result_.memory <= free_memory || result_.memory - free_memory <= budget_) return;

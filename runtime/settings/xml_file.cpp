@@ -15,7 +15,7 @@
 namespace splitmr {
 namespace {
 
-// A value may be one tab or one space, so text that is all blanks is kept.
+// A value may be one tab or one space, so text that is all whitespace is kept.
 constexpr unsigned parse_options = pugi::parse_default | pugi::parse_ws_pcdata;
 
 // Whether what follows an & is something that pugixml replaces.

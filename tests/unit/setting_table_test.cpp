@@ -52,6 +52,50 @@ TEST(Table, TheDefaultsFileHoldsEveryDefaultAndChangesNothing) {
   }
 }
 
+std::string as_code(std::string_view value) {
+  if (value.empty()) return "";
+  return value == "\t" ? "a tab" : fmt::format("`{}`", value);
+}
+
+std::string all_spellings(const Setting& setting) {
+  std::string cell = as_code(setting.key);
+  for (const std::string_view old : setting.old_spellings) cell += "<br>or " + as_code(old);
+  return cell;
+}
+
+std::string class_rows(const Setting& setting) {
+  std::string rows;
+  for (const Choice& choice : setting.type.choices) {
+    std::string classes;
+    for (const std::string_view java : choice.classes) {
+      classes += (classes.empty() ? "" : "<br>") + as_code(java);
+    }
+    if (!classes.empty()) rows += fmt::format("| `{}` | {} |\n", choice.name, classes);
+  }
+  return rows;
+}
+
+// The table in Markdown, as it stands in docs/settings.md.
+std::string settings_reference() {
+  std::string known = "## Keys\n\n| Key | Takes | Default | Meaning |\n|---|---|---|---|\n";
+  std::string classes = "## Class names\n\n| Short name | Classes |\n|---|---|\n";
+  std::string refused = "## Refused keys\n\n| Key | Unless it is | Instead |\n|---|---|---|\n";
+  for (const Setting& setting : setting_table()) {
+    const SettingType& type = setting.type;
+    if (type.kind == SettingType::unsupported) {
+      refused += fmt::format("| {} | {} | {} |\n", all_spellings(setting),
+                             type.choices.empty() ? "" : as_code(type.choices.front().name),
+                             setting.meaning);
+      continue;
+    }
+    const std::string_view value = setting.default_value;
+    known += fmt::format("| {} | {} | {} | {} |\n", all_spellings(setting), type.describe(),
+                         as_code(type.choose(value).value_or(value)), setting.meaning);
+    classes += class_rows(setting);
+  }
+  return known + "\n" + classes + "\n" + refused;
+}
+
 TEST(Table, TheManualEndsWithTheReference) {
   const std::string path = SPLITMR_SOURCE_DIR "/docs/settings.md";
   const std::string manual = read_file(path);

@@ -22,20 +22,41 @@ Key key_in_lines() {
   return format == "keyvalue" ? Key::text : format.empty() ? Key::none : Key::offset;
 }
 
-bool read_line(Key key, Feed& feed, const Chunk& chunk, Record& record) {
-  const std::uint64_t offset = chunk.start + feed.offset();
-  const std::optional<std::string_view> line = feed.line();
-  if (!line) return false;
-  record = {offset, *line, {}};
-  if (key == Key::none) return true;
+struct HadoopLineReader final : RecordReader {
+  HadoopLineReader(Key its_key, const Chunk& chunk, ReadContext& context)
+      : key(its_key), start(chunk.start), feed(context) {}
 
-  record.cut_at("\t");
-  if (key == Key::offset) {
-    record.offset = parse_number(record.key, "the key before a line's first tab", 0, INT64_MAX);
-    record.key = {};
+  bool next(Record& record) override {
+    const std::uint64_t at = start + feed.offset();
+    const std::optional<std::string_view> line = feed.line();
+    if (!line) return false;
+    record = {at, *line, {}};
+    if (key != Key::none) record.cut_at("\t");
+    if (key == Key::offset) {
+      record.offset = parse_number(record.key, "the key before a line's first tab", 0, INT64_MAX);
+      record.key = {};
+    }
+    return true;
   }
-  return true;
-}
+
+  Key key;
+  std::uint64_t start;
+  Feed feed;
+};
+
+// Replaces the job's input format, since Hadoop has read the records and writes them to our stdin.
+struct HadoopLines final : InputFormat {
+  explicit HadoopLines(Key its_key) : key(its_key) {}
+
+  std::string_view name() const override { return has_keys() ? "keyvalue" : "text"; }
+  bool has_keys() const override { return key == Key::text; }
+  bool streams_keys() const override { return has_keys(); }
+  std::unique_ptr<RecordReader> open(const Chunk& chunk, ReadContext& context) const override {
+    return std::make_unique<HadoopLineReader>(key, chunk, context);
+  }
+
+  Key key;
+};
 
 // Makes `plan` one split, whose records are the lines that Hadoop writes. A job that has chosen its
 // own way to read them is left as it is.
@@ -55,9 +76,7 @@ void feed(const HadoopTask& hadoop, JobPlan& plan) {
         "format or line length this job would read that as text. Give Hadoop -D "
         "stream.map.input.ignoreKey=true.");
   }
-  plan.format =
-      std::make_shared<FedFormat>(key == Key::text ? keyvalue_format({}, "\t") : text_format(),
-                                  std::bind_front(read_line, key));
+  plan.format = std::make_shared<HadoopLines>(key);
   const InputFile input{.path = file.value_or("-"), .size = start + length, .is_pipe = !file};
   plan.splits = Plan({.files = {input}}, plan.splits.options());
   plan.splits.add({&plan.splits.files().front(), start, length});

@@ -33,15 +33,15 @@ bool append_unescaped(std::string& bytes, std::string_view field) {
 
 }  // namespace
 
-// The hash is a number in base 31 whose digits are the bytes, so raising the last few of those adds
-// to it whatever is lacking.
+// Hadoop's hash is a number in base 31 whose digits are the bytes. So raising the last few bytes
+// can add any amount to it, and steer the field to the wanted reduce.
 std::string partition_field(std::uint32_t partition, std::uint32_t reduces) {
   std::string field = fmt::format("{:0{}}", partition, partition_digits);
   for (std::uint32_t reach = 1; reach < reduces; reach *= 31) field.push_back('A');
   const std::uint32_t chosen = detail::partition_of_hash(detail::hash_bytes(field, 0), reduces);
-  std::uint32_t lacking = (partition + reduces - chosen) % reduces;
-  for (auto letter = field.rbegin(); lacking > 0; ++letter, lacking /= 31) {
-    *letter = static_cast<char>('A' + lacking % 31);
+  std::uint32_t to_add = (partition + reduces - chosen) % reduces;
+  for (auto letter = field.rbegin(); to_add > 0; ++letter, to_add /= 31) {
+    *letter = static_cast<char>('A' + to_add % 31);
   }
   return field;
 }

@@ -10,13 +10,12 @@
 
 #include <algorithm>
 
-#include "frontend/report/destinations.h"
 #include "frontend/report/report.h"
 
 namespace splitmr {
 namespace {
 
-constexpr std::uint64_t most_maps = 100'000;  // Each makes up to three files.
+constexpr std::uint64_t most_maps = 100'000;  // Each map writes up to three files.
 const char* const incomplete = "_INCOMPLETE";
 const char* const split_list = "splits.txt";
 
@@ -67,7 +66,7 @@ void Keeper::planned(const JobPlan& plan) {
 
 // The folder itself stays, and so keeps its mode and group.
 void Keeper::take_failed_run(const Plan& plan) {
-  const auto is_spare = [&](const std::string& name) {
+  const auto is_replaceable = [&](const std::string& name) {
     const std::optional<FileStatus> file = link_status_of(join_path(folder_, name));
     return is_kept_name(name) && file && file->kind == FileStatus::Kind::file &&
            !is_input(*file, plan);
@@ -77,7 +76,7 @@ void Keeper::take_failed_run(const Plan& plan) {
     lock_ = File::open(folder_);
   }
   if (!lock_.is_open() || flock(lock_.descriptor(), LOCK_EX | LOCK_NB) != 0 || !status_of(marker) ||
-      !std::ranges::all_of(names_in(folder_), is_spare)) {
+      !std::ranges::all_of(names_in(folder_), is_replaceable)) {
     throw Error(fmt::format("--keep {} exists already. Name a new folder.", printable(folder_)));
   }
   check_is_ours_to_replace(folder_);

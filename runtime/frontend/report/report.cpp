@@ -15,7 +15,6 @@
 #include <mutex>
 
 #include "engine/commit/access.h"
-#include "frontend/report/destinations.h"
 #include "settings/setting_table.h"
 
 namespace splitmr {
@@ -51,8 +50,8 @@ void add_settings(JsonWriter& json, const Settings& settings) {
   json.end();
 }
 
-// Likewise, a value is shown only if it is a number, a size or a choice. Of a command, its program
-// is.
+// An option may hold a password too. So its value is shown only if it is a number, a size or a
+// choice, and only the first word of a command is shown.
 void add_options(JsonWriter& json, const Command& command) {
   constexpr std::string_view shown[] = {"threads", "memory",    "reduces",      "numReduceTasks",
                                         "maps",    "min-split", "max-split",    "block-size",
@@ -101,6 +100,20 @@ void replace_file(const std::string& path, std::string_view text) {
 }
 
 }  // namespace
+
+void check_can_create(const std::string& path) {
+  if (access(path.c_str(), F_OK) != 0 && errno != ENOENT) throw_system_error("create", path);
+  const std::string parent = parent_of(path);
+  if (access(parent.c_str(), W_OK | X_OK) == 0) return;
+  if (errno != ENOENT) throw_system_error("create", path);
+  throw Error(fmt::format("cannot create {}: there is no folder {}. Make it first.",
+                          printable(path), printable(parent)));
+}
+
+bool is_input(const FileStatus& file, const Plan& plan) {
+  return std::ranges::any_of(plan.files(),
+                             [&](const InputFile& input) { return file.is_same_file(input); });
+}
 
 void check_report_path(const std::string& path, const Plan& plan) {
   if (path == "-" || path.ends_with('/')) {

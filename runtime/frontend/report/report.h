@@ -1,11 +1,16 @@
 // The HTML file that --report writes: one page that draws the JSON inside it.
 #pragma once
 
+#include <splitmr/detail/folder.h>
 #include <splitmr/detail/json.h>
 
 #include "frontend/command/command.h"
 
 namespace splitmr {
+
+// Throws if the folder that is to hold `path` is missing or not writable, or the name is too long.
+void check_can_create(const std::string& path);
+bool is_input(const FileStatus& file, const Plan& plan);
 
 // Throws unless a report can be written at `path`, where it may replace only an earlier report
 // that is not one of the plan's inputs.
@@ -15,8 +20,8 @@ void check_report_path(const std::string& path, const Plan& plan);
 void add_job(JsonWriter& json, const Command& command, const JobPlan& plan,
              std::uint64_t input_bytes);
 
-// Only which task failed, from an error's message. The rest may quote a command line or a command's
-// own words, and so a password.
+// Takes the name of the failed task from an error's message. The rest of the message may quote a
+// command line or a command's stderr, and so a password.
 std::string culprit_in(std::string_view cause);
 
 // Writes the page whole or not at all, with the data that `add_members` gives.

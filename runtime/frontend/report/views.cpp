@@ -7,11 +7,42 @@
 #include <splitmr/printable.h>
 #include <sys/stat.h>
 
-#include "frontend/report/destinations.h"
+#include <filesystem>
+
 #include "frontend/report/report.h"
 #include "laboratory/report/explanation.h"
 
 namespace splitmr {
+namespace {
+
+// With links followed, and a slash at the end. Empty if it cannot be worked out: whoever creates
+// the path will then say why.
+std::string resolved(const std::string& path) {
+  std::error_code failure;
+  const auto absolute = std::filesystem::absolute(path, failure);
+  return join_path(std::filesystem::weakly_canonical(absolute, failure).string(), "");
+}
+
+// Throws a UsageError if one of the paths that the job writes is, or lies inside, another.
+void check_destinations_are_apart(const Command& command) {
+  const std::pair<std::string_view, std::string> destinations[] = {
+      {"OUTPUT", command.spec.output == "-" ? "" : command.spec.output},
+      {"--steps", command.steps_folder},
+      {"--keep", command.keep},
+      {"--report", command.report}};
+  for (const auto& [outer_name, outer] : destinations) {
+    const std::string folder = outer.empty() ? "" : resolved(outer);
+    for (const auto& [name, path] : destinations) {
+      if (name == outer_name || folder.empty() || path.empty()) continue;
+      if (!resolved(path).starts_with(folder)) continue;
+      throw UsageError(
+          fmt::format("{} {} is in the place of {} {}, or inside it. Put it elsewhere.", name,
+                      printable(path), outer_name, printable(outer)));
+    }
+  }
+}
+
+}  // namespace
 
 Views::Views(const Command& command, std::stop_token stop)
     : command_(command), stop_(std::move(stop)) {
@@ -39,7 +70,7 @@ void Views::watch(Step& step, RunControl& control) {
     control.observers.push_back(&keeper_.emplace(folder, stop_));
   }
   if (command_.explain) control.observers.push_back(&samples_.emplace());
-  // Only then does each task see its own records, whole and in order.
+  // Only under --classic does each task see its own records, whole and in order.
   if (keeper_ || samples_) step.is_classic = true;
 }
 
