@@ -121,7 +121,7 @@ void sort(const Arguments& arguments, Command& command) {
                         for (std::string& key : split_list(list))
                           add_named_key(std::move(key), sort);
                       }},
-                     letter("ignore-leading-blanks,b", "skip the blanks before a key"),
+                     letter("ignore-leading-blanks,b", "skip the whitespace before a key"),
                      letter("ignore-case,f", "take a to z as A to Z"),
                      letter("numeric-sort,n", "by the number that a key starts with"),
                      letter("general-numeric-sort,g", "the same, with exponents, inf and nan"),

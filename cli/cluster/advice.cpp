@@ -47,8 +47,8 @@ std::vector<Straggler> stragglers_of(const JobPlan& job, const Cluster& cluster,
   return found;
 }
 
-// Those that fill a whole number of waves, and some round ones. A task that fails or is slow costs
-// its whole time again, so none is to run longer than it takes to make its start a small matter.
+// The split sizes that fill a whole number of waves, and some round ones. A failed task costs its
+// whole time again, so no task may run longer than 10 minutes, or 200 starts if that is more.
 std::set<std::int64_t, std::greater<>> sizes_to_try(const Plan& plan, const Cluster& cluster) {
   const double longest = std::min(cluster.rate * std::max(600.0, 200 * cluster.task_start), 0x1p60);
   std::set<std::int64_t, std::greater<>> sizes;
@@ -84,7 +84,7 @@ void cut_at(const std::string& format, std::int64_t size, JobPlan& job) {
   job.format->add_splits(job.splits);
 }
 
-// It is to be added to the present settings, so it undoes those that would defeat it.
+// The user adds this line to the present settings, so it also undoes those that would defeat it.
 std::string to_paste(const JobPlan& job, Cutting present) {
   const Cutting cutting = job.format->cutting();
   const bool is_streaming = job.sizes.planner == Planner::mapred;
@@ -150,7 +150,8 @@ std::string events_of(const Cluster& cluster) {
   return fmt::to_string(fmt::join(events, " and "));
 }
 
-// Of those that are about as quick as the quickest, the best is no change, or has the fewest waves.
+// Sorts the choices by time. Among those within 2% of the quickest, it prefers the present
+// settings, and then the fewest waves.
 void rank(std::vector<Choice>& all) {
   const auto seconds = [](const Choice& choice) { return choice.estimate.seconds; };
   std::ranges::stable_sort(all, {}, seconds);

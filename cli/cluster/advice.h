@@ -27,7 +27,7 @@ struct Advice {
   std::vector<std::string> remarks;
 };
 
-// It cuts `job` again and again.
+// Takes `job` by value, because it plans the splits again for each setting that it tries.
 Advice advise(JobPlan job, const Cluster& cluster);
 
 }  // namespace splitmr::cli

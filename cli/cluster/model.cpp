@@ -28,11 +28,11 @@ double parse_time(const std::string& text) {
 }
 
 // Slots that are free from the same moment, or tasks that are equally long.
-struct Many {
+struct Batch {
   double seconds;
   std::uint64_t count;
 
-  auto operator<=>(const Many&) const = default;
+  auto operator<=>(const Batch&) const = default;
 };
 
 // The slots, as a heap whose first group is the first to be free.
@@ -40,12 +40,12 @@ class Slots {
  public:
   explicit Slots(std::uint64_t count) : count_(count), groups_{{0, count}} {}
 
-  void run(Many tasks) {
+  void run(Batch tasks) {
     if (tasks.seconds == 0) return;
     if (tasks.count / 4 > count_) run_most(tasks);
     while (tasks.count > 0) {
-      Many& first = groups_.front();
-      const Many taken{first.seconds + tasks.seconds, std::min(first.count, tasks.count)};
+      Batch& first = groups_.front();
+      const Batch taken{first.seconds + tasks.seconds, std::min(first.count, tasks.count)};
       tasks.count -= taken.count;
       first.count -= taken.count;
       if (first.count == 0) {
@@ -60,9 +60,10 @@ class Slots {
   double end() const { return std::ranges::max(groups_).seconds; }
 
  private:
-  // Finds the latest moment before which no more than all of them would start, and runs those.
-  void run_most(Many& tasks) {
-    const auto turns = [&](const Many& group, double moment) {
+  // Runs most of a large batch at once. A binary search finds the latest moment before which at
+  // most tasks.count tasks would start, and each slot then takes its share of those.
+  void run_most(Batch& tasks) {
+    const auto turns = [&](const Batch& group, double moment) {
       return std::max(std::ceil((moment - group.seconds) / tasks.seconds), 0.0);
     };
     const auto count = static_cast<double>(tasks.count);
@@ -71,11 +72,11 @@ class Slots {
     for (int i = 0; i < 64; ++i) {
       const double moment = (early + late) / 2;
       double started = 0;
-      for (const Many& group : groups_)
+      for (const Batch& group : groups_)
         started += turns(group, moment) * static_cast<double>(group.count);
       (started <= count ? early : late) = moment;
     }
-    for (Many& group : groups_) {
+    for (Batch& group : groups_) {
       const double each = turns(group, early);
       tasks.count -= std::min(tasks.count, static_cast<std::uint64_t>(each) * group.count);
       group.seconds += each * tasks.seconds;
@@ -84,7 +85,7 @@ class Slots {
   }
 
   std::uint64_t count_;
-  std::vector<Many> groups_;
+  std::vector<Batch> groups_;
 };
 
 // One run of the cluster, from one attempt's end to the next.
@@ -105,17 +106,17 @@ class Play {
     for (unsigned slot = 0; slot < std::min<std::uint64_t>(cluster.slots, 2 * waiting_.size());
          ++slot)
       idle_.insert(slot);
-    // Not the one on the slow node, if there is another.
+    // The second task fails, if there is one, because the first runs on the slow node.
     if (cluster.has_failed_task && !waiting_.empty())
-      waiting_[std::min<std::size_t>(1, waiting_.size() - 1)].is_doomed = true;
+      waiting_[std::min<std::size_t>(1, waiting_.size() - 1)].will_fail = true;
   }
 
   double run() {
     for (fill_slots(); !running_.empty(); fill_slots()) {
       const Attempt ended = running_.begin()->second;
       now_ = running_.begin()->first;
-      end(running_.begin(), ended.task.is_doomed ? "failed map" : ended.is_copy ? "copy" : "map");
-      if (ended.task.is_doomed)
+      end(running_.begin(), ended.task.will_fail ? "failed map" : ended.is_copy ? "copy" : "map");
+      if (ended.task.will_fail)
         waiting_.push_front({ended.task.seconds, ended.task.map, ended.task.bytes});
       if (!ended.has_twin) continue;
       end(std::ranges::find_if(
@@ -130,7 +131,7 @@ class Play {
     double seconds;
     std::uint64_t map;
     std::uint64_t bytes;
-    bool is_doomed = false;
+    bool will_fail = false;
   };
   struct Attempt {
     Task task;
@@ -143,7 +144,7 @@ class Play {
 
   double end_on(unsigned slot, const Task& task) const {
     return now_ + task.seconds * (cluster_.has_slow_node && slot == 0 ? 4 : 1) *
-                      (task.is_doomed ? 0.8 : 1);
+                      (task.will_fail ? 0.8 : 1);
   }
 
   void fill_slots() {
@@ -154,10 +155,11 @@ class Play {
     if (!cluster_.speculates || !cluster_.has_slow_node || idle_.empty() || idle_.contains(0) ||
         has_copied_)
       return;
-    // Only what runs on the slow node can be overtaken. That shows once it should have been done.
+    // A copy can overtake only the task on the slow node. It starts when that task should have
+    // ended.
     const auto slow =
         std::ranges::find_if(running_, [](const auto& each) { return each.second.slot == 0; });
-    if (slow == running_.end() || slow->second.task.is_doomed) return;
+    if (slow == running_.end() || slow->second.task.will_fail) return;
     const unsigned slot = *idle_.begin();
     const double start = std::max(now_, slow->second.start + slow->second.task.seconds);
     if (start + slow->second.task.seconds >= slow->first) return;
@@ -232,7 +234,7 @@ double Cluster::seconds_for(std::span<const Chunk> chunks) const {
 Estimate estimate(const Plan& plan, const Cluster& cluster) {
   Estimate found{plan.maps(),
                  plan.maps() / cluster.slots + (plan.maps() % cluster.slots != 0 ? 1 : 0)};
-  std::vector<Many> tasks;
+  std::vector<Batch> tasks;
   for (const Plan::Series& series : plan.series()) {
     tasks.push_back({cluster.seconds_for(plan.chunks(series)), series.count});
     found.work += tasks.back().seconds * static_cast<double>(series.count);
@@ -240,7 +242,7 @@ Estimate estimate(const Plan& plan, const Cluster& cluster) {
   std::ranges::sort(tasks, std::greater<>());
   Slots slots(cluster.slots);
   for (std::size_t i = 0; i < tasks.size();) {
-    Many equal{tasks[i].seconds, 0};
+    Batch equal{tasks[i].seconds, 0};
     for (; i < tasks.size() && tasks[i].seconds == equal.seconds; ++i)
       equal.count += tasks[i].count;
     slots.run(equal);

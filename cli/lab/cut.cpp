@@ -65,7 +65,7 @@ std::string take(ChunkBuffer& buffer, std::uint64_t end, std::uint64_t most) {
   return text;
 }
 
-// Where the last record that starts by `cut` does.
+// The offset of the last record that starts at or before `cut`.
 std::uint64_t start_of_cut_record(const InputFormat& format, const InputFile& file,
                                   std::uint64_t cut) {
   ReadContext context;
@@ -107,7 +107,7 @@ void show_cut(const JobPlan& job, std::size_t index, std::uint64_t offset, bool 
   ReadContext context;
   const Chunk rest{&file, cut, file.size - cut};
   const std::uint64_t first = job.format->open(rest, context)->offset();
-  json.flag("is_unpacked", !file.is_plain());
+  json.flag("is_compressed", !file.is_plain());
   if (file.is_plain()) {
     const std::uint64_t record = start_of_cut_record(*job.format, file, cut);
     const std::uint64_t from = cut - std::min(cut, context_bytes);

@@ -29,7 +29,7 @@ using boost::system::error_code;
 
 constexpr std::uint32_t longest_head = 16 << 10;
 constexpr std::size_t most_connections = 64;
-constexpr std::chrono::seconds patience(5);
+constexpr std::chrono::seconds timeout(5);
 
 std::string decoded(std::string_view text) {
   std::string bytes;
@@ -55,7 +55,7 @@ Query parse_query(std::string_view text) {
   return query;
 }
 
-// It takes as long whichever byte differs.
+// Compares in constant time, so that timing reveals nothing about the secret.
 bool starts_with_secret(std::string_view text, std::string_view secret) {
   if (text.size() < secret.size()) return false;
   int difference = 0;
@@ -85,13 +85,14 @@ struct Exchange {
 };
 
 void limit_time(const std::shared_ptr<Exchange>& exchange) {
-  exchange->timer.expires_after(patience);
+  exchange->timer.expires_after(timeout);
   exchange->timer.async_wait([exchange](const error_code& error) {
     if (!error) exchange->close();
   });
 }
 
-// What the client still sends is read, or closing could take the answer away with it.
+// Reads all that the client still sends. Closing with unread input would reset the connection, and
+// the client could lose the answer.
 void read_to_end(const std::shared_ptr<Exchange>& exchange) {
   exchange->buffer.clear();
   exchange->socket.async_read_some(exchange->buffer.prepare(longest_head),
@@ -132,7 +133,7 @@ struct Server::State {
     });
   }
 
-  // The oldest connection makes way, so that idle ones cannot shut the user out.
+  // At the limit, the oldest connection is closed, so that idle ones cannot shut the user out.
   void serve(const std::shared_ptr<Exchange>& exchange) {
     fcntl(exchange->socket.native_handle(), F_SETFD, FD_CLOEXEC);
     std::erase_if(open, [](const std::weak_ptr<Exchange>& one) { return one.expired(); });

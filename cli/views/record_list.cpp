@@ -26,7 +26,7 @@ std::string shown(std::string_view text) {
                                    : fmt::format("{} ({})", quoted, count_of(text.size(), "byte"));
 }
 
-// The bytes at a chunk's two ends. For bzip2 they are unpacked bytes.
+// The bytes at a chunk's two ends. For bzip2 they are decompressed bytes.
 class Boundaries {
  public:
   Boundaries(const Chunk& chunk, ReadContext& context) : window_(chunk, context) {}

@@ -93,8 +93,8 @@ def test_a_job_of_31135_maps_makes_a_small_page(here, look):
     here.write("in", "".join(f"{n:09}\n" for n in range(31_135)))
     report(here, "wordcount", "--max-split", 10, "--reduces", 50, "--threads", 2, "in", "out")
     assert (here.path / "r.html").stat().st_size < 600_000
-    pieces = [stretch["pieces"] for lane in data(here)["lanes"] if lane["phase"] == "map"
-              for stretch in lane["stretches"]]
+    pieces = [interval["pieces"] for lane in data(here)["lanes"] if lane["phase"] == "map"
+              for interval in lane["intervals"]]
     assert sum(pieces) == 31_135
     page = look()
     assert "31,135 maps" in page["text"]["header"] and "31,135 splits" in page["text"]["splits"]

@@ -86,7 +86,7 @@ function change(name, value) {
   saving = setTimeout(() => history.replaceState(null, "", `#${saved}`), 100);
 }
 
-// The controls come from the server's own settings first, so that a wrong address can be mended.
+// The controls come from the server's own settings first, so that a wrong address can be fixed.
 async function readAddress() {
   if (document.getElementById("controls").children.length === 0) await refresh();
   const saved = [...new URLSearchParams(location.hash.slice(1))].filter(([name]) => Object.hasOwn(settings, name));

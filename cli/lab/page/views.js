@@ -48,7 +48,7 @@ const marked = (text) => text.replace(/\t/g, "\u2192\t").replace(/\r\n|\r|\n/g, 
 function storyOf(cut) {
   const bytes = countOf(cut.skipped_bytes, "byte");
   const rest = cut.later === "" ? "No record is left after that." : `The next record is map ${cut.next_owner}'s first.`;
-  if (cut.is_unpacked) {
+  if (cut.is_compressed) {
     return `bzip2 is cut between its blocks. Of their text, map ${cut.right} skips the shaded ${bytes}, which an earlier map reads past its end. ${rest}`;
   }
   if (cut.skipped_bytes === 0) return `The cut falls between two records, so nothing is skipped. ${rest}`;

@@ -54,7 +54,7 @@ std::vector<JobResult> run_job(const Command& command, Steps steps) {
   return results;
 }
 
-// With messages, but no progress bar.
+// Calls `run` with an observer that prints notices and tasks' messages, but no progress bar.
 template <class Run>
 auto run_plainly(const Run& run) {
   const StopOnSignal signals;
@@ -62,7 +62,8 @@ auto run_plainly(const Run& run) {
   return run(RunControl{.stop = signals.token(), .observers = {&messages}});
 }
 
-// If one of these were closed, the next file opened would take its number, and get our messages.
+// If stdin, stdout or stderr were closed, the next file opened would take its number, and get our
+// messages.
 void hold_standard_descriptors() {
   for (int descriptor = 0; descriptor <= 2; ++descriptor) {
     // Opened the wrong way round, so that using it still fails.

@@ -31,7 +31,7 @@ void tell_of_idle_cores(const JobResult& result) {
     tell("reduce", result.reduces, result.seconds - result.map_seconds);
 }
 
-// A few records are no load, however uneven.
+// A key with fewer than 100 values is not reported, however uneven the reduces are.
 void tell_of_hot_key(const JobResult& result) {
   if (result.reduces < 2 || result.hot_keys.all().empty()) return;
   const HotKeys::Key& key = result.hot_keys.all().front();

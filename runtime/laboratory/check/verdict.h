@@ -15,7 +15,7 @@ class Verdict {
   void add(Varied varied, const std::string& how, const Disagreement& difference);
   void add_failure(Varied varied, const std::string& how, std::string_view cause);
   void warn(std::string warning) { warnings_.push_back(std::move(warning)); }
-  // A warning that keeps the job from passing, because its mistakes could not have shown.
+  // Adds a warning that keeps the job from passing, because this input could not reveal a mistake.
   void add_doubt(const std::string& reason);
 
   bool has_passed() const { return !has_failed() && doubts_.empty(); }

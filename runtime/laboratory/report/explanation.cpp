@@ -60,11 +60,11 @@ class Explanation {
   }
   void note(std::string_view line) { text_ += fmt::format("   {}\n", line); }
 
-  // Items follow their label, as many to a line as fit in `room`.
-  void row(std::string_view label, const Items& items, std::size_t room = width) {
+  // Items follow their label, as many to a line as fit in `line_width`.
+  void row(std::string_view label, const Items& items, std::size_t line_width = width) {
     std::string line = fmt::format("     {:<{}}", label, label_width - 6);
     for (std::size_t i = 0; i < items.size(); ++i) {
-      if (i > 0 && line.size() + 1 + items[i].size() > room) {
+      if (i > 0 && line.size() + 1 + items[i].size() > line_width) {
         text_ += std::exchange(line, std::string(label_width - 1, ' ')) + "\n";
       }
       line += " " + items[i];
@@ -95,7 +95,7 @@ class Explanation {
         });
   }
 
-  void show_stage(Phase phase, Stage stage, Counter counter, std::size_t room = width) {
+  void show_stage(Phase phase, Stage stage, Counter counter, std::size_t line_width = width) {
     each_task(phase, fits(phase, counter), [&](TaskSample& task, std::size_t most) {
       Items items;
       for (const SampleRecord& record : task.records[stage]) {
@@ -103,7 +103,7 @@ class Explanation {
       }
       const std::int64_t left = task.counters[counter] - std::ssize(items);
       if (left > 0) items.push_back(more(left, stage == Stage::output ? "line" : "record"));
-      row(task.name, items, room);
+      row(task.name, items, line_width);
     });
   }
 

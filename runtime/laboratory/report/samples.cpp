@@ -35,7 +35,7 @@ std::string shown(const StageRecord& record, bool has_quotes) {
   return fmt::format("({}, {})", shown(record.key, has_quotes), shown(record.value, has_quotes));
 }
 
-// Returns whether there is room for more.
+// Returns whether the sample takes more records.
 bool add_to_groups(TaskSample& task, const StageRecord& record, bool has_quotes) {
   if (task.last_group_is_cut || task.groups.size() > Samples::most_records) return false;
   if (record.starts_group || task.groups.empty())
@@ -69,10 +69,10 @@ bool Samples::saw(const Task& task, const StageRecord& record) {
   if (sample == nullptr) return false;
   std::vector<SampleRecord>& records = sample->records[record.stage];
   const bool has_quotes = task.job->has_json_text;
-  const bool has_room = records.size() < most_records;
-  if (has_room) records.push_back({shown(record, has_quotes), record.partition});
+  const bool takes_more = records.size() < most_records;
+  if (takes_more) records.push_back({shown(record, has_quotes), record.partition});
   return record.stage == Stage::reduce_input ? add_to_groups(*sample, record, has_quotes)
-                                             : has_room;
+                                             : takes_more;
 }
 
 void Samples::worked(const Work& work) {

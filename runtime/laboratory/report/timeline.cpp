@@ -9,11 +9,11 @@ namespace splitmr {
 
 Timeline::Timeline(unsigned threads) : most_in_lane_(std::clamp(4000 / threads, 16U, 400U)) {}
 
-void Timeline::Lane::add(const Stretch& next) {
-  if (stretches.empty() || next.end - stretches.back().start >= grain) {
-    return stretches.push_back(next);
+void Timeline::Lane::add(const Interval& next) {
+  if (intervals.empty() || next.end - intervals.back().start >= grain) {
+    return intervals.push_back(next);
   }
-  Stretch& last = stretches.back();
+  Interval& last = intervals.back();
   last.end = next.end;
   last.last_task = next.last_task;
   last.bytes += next.bytes;
@@ -28,24 +28,24 @@ void Timeline::add(const Work& work) {
 void Timeline::add(const Work& work, std::string_view kind) {
   Lane& lane = lanes_[{work.thread, kind}];
   lane.add({work.start, work.end, work.task, work.task, work.bytes});
-  while (lane.stretches.size() > most_in_lane_) {
+  while (lane.intervals.size() > most_in_lane_) {
     lane.grain = std::max(2 * lane.grain, 1e-6);
-    for (const Stretch& stretch : std::exchange(lane.stretches, {})) lane.add(stretch);
+    for (const Interval& interval : std::exchange(lane.intervals, {})) lane.add(interval);
   }
 }
 
 void Timeline::write(JsonWriter& json) const {
   json.array("lanes");
   for (const auto& [place, lane] : lanes_) {
-    json.object().number("thread", place.first).text("phase", place.second).array("stretches");
-    for (const Stretch& stretch : lane.stretches) {
+    json.object().number("thread", place.first).text("phase", place.second).array("intervals");
+    for (const Interval& interval : lane.intervals) {
       json.object()
-          .number("start", std::round(stretch.start * 1e6) / 1e6)
-          .number("end", std::round(stretch.end * 1e6) / 1e6)
-          .number("first", stretch.first_task)
-          .number("last", stretch.last_task)
-          .number("bytes", stretch.bytes)
-          .number("pieces", stretch.pieces)
+          .number("start", std::round(interval.start * 1e6) / 1e6)
+          .number("end", std::round(interval.end * 1e6) / 1e6)
+          .number("first", interval.first_task)
+          .number("last", interval.last_task)
+          .number("bytes", interval.bytes)
+          .number("pieces", interval.pieces)
           .end();
     }
     json.end().end();

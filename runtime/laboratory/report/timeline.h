@@ -21,7 +21,7 @@ class Timeline {
 
  private:
   // One piece of work, or several neighbours that are too short to draw apart.
-  struct Stretch {
+  struct Interval {
     double start = 0;
     double end = 0;
     std::uint64_t first_task = 0;
@@ -32,10 +32,10 @@ class Timeline {
 
   // A sort or a spill can happen inside a map, so each phase of a thread has a lane of its own.
   struct Lane {
-    std::vector<Stretch> stretches;
+    std::vector<Interval> intervals;
     double grain = 0;  // neighbours that together span less than this are joined
 
-    void add(const Stretch& next);
+    void add(const Interval& next);
   };
 
   std::size_t most_in_lane_;

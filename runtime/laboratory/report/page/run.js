@@ -26,14 +26,14 @@ function splitsSection(report) {
   return section("splits", "Files cut into splits", formula(report), fileBars(report, { describe }));
 }
 
-const stretchesOf = (report, phase) =>
-  report.lanes.filter((lane) => lane.phase === phase).flatMap((lane) => lane.stretches);
-const piecesOf = (report, phase) => sum(stretchesOf(report, phase).map(({ pieces }) => pieces));
+const intervalsOf = (report, phase) =>
+  report.lanes.filter((lane) => lane.phase === phase).flatMap((lane) => lane.intervals);
+const piecesOf = (report, phase) => sum(intervalsOf(report, phase).map(({ pieces }) => pieces));
 
-// In a small job, the commit's wait for the disk would leave the tasks no room, so it is not drawn.
+// In a small job, the commit's wait for the disk would leave the tasks no space, so it is not drawn.
 function timelineSection(report) {
   const threads = Array.from({ length: report.threads }, (_, thread) => [thread, `thread ${thread}`]);
-  const [commit] = stretchesOf(report, "commit");
+  const [commit] = intervalsOf(report, "commit");
   const isShared = piecesOf(report, "map") > report.maps || piecesOf(report, "reduce") > report.reduces;
   return section("timeline", "Tasks on a timeline", timeline(report.lanes, threads, !isShared),
     element("p.faint", report.reduces > 0 && "No reduce starts until every map has ended.",
@@ -96,7 +96,7 @@ function mapsSection(report) {
 }
 
 function spillsSection(report) {
-  const bytes = (phase) => byteSize(sum(stretchesOf(report, phase).map((stretch) => stretch.bytes)));
+  const bytes = (phase) => byteSize(sum(intervalsOf(report, phase).map((interval) => interval.bytes)));
   const [spills, merges] = [piecesOf(report, "spill"), piecesOf(report, "merge")];
   const budget = `the memory budget of ${byteSize(report.memory)}`;
   return section("spills", "Spills", element("p",

@@ -7,7 +7,7 @@ const kindsOfWork = {
 };
 const classOf = (phase) => phase.split(" ")[0];
 
-function stretchBlock(span, phase, isCut, areWhole, { start, end, first, last, bytes, pieces }) {
+function intervalBlock(span, phase, isCut, areWhole, { start, end, first, last, bytes, pieces }) {
   const task = { copy: "copy of map" }[phase] ?? phase;
   const isTask = /map|reduce/.test(task);
   const isOneTask = isTask && first === last;
@@ -24,18 +24,18 @@ function stretchBlock(span, phase, isCut, areWhole, { start, end, first, last, b
 function timeline(allLanes, rows, areWhole) {
   const lanes = allLanes.filter(({ phase }) => phase in kindsOfWork);
   if (lanes.length === 0) return element("p", "No task ran.");
-  const start = Math.min(...lanes.map(({ stretches }) => stretches[0].start));
-  const span = { start, length: largest(lanes.map(({ stretches }) => stretches.at(-1).end)) - start };
+  const start = Math.min(...lanes.map(({ intervals }) => intervals[0].start));
+  const span = { start, length: largest(lanes.map(({ intervals }) => intervals.at(-1).end)) - start };
   const tracks = rows.map(([thread, label]) => {
-    const blocks = lanes.filter((lane) => lane.thread === thread).flatMap(({ phase, stretches }) => {
-      // In a crowd, lines could part only the longest tasks, which would then pass for all of them.
-      const isCut = stretches.length <= 60 && stretches.every(({ pieces }) => !areWhole || pieces === 1);
-      return stretches.map((stretch) => [stretch.start, stretchBlock(span, phase, isCut, areWhole, stretch)]);
+    const blocks = lanes.filter((lane) => lane.thread === thread).flatMap(({ phase, intervals }) => {
+      // In a crowd, lines could separate only the longest tasks, which would then pass for all of them.
+      const isCut = intervals.length <= 60 && intervals.every(({ pieces }) => !areWhole || pieces === 1);
+      return intervals.map((interval) => [interval.start, intervalBlock(span, phase, isCut, areWhole, interval)]);
     });
     return row(label, track("div.track", blocks.sort(([a], [b]) => a - b).map(([, node]) => node)));
   });
   const ticks = [0, 0.5, 1].map((part) => element("span", duration(start + part * span.length)));
-  const isJoined = lanes.some(({ stretches }) => stretches.length > 60 || stretches.some(({ pieces }) => pieces > 1));
+  const isJoined = lanes.some(({ intervals }) => intervals.length > 60 || intervals.some(({ pieces }) => pieces > 1));
   return [
     element("p.legend", Object.entries(kindsOfWork).filter(([phase]) => lanes.some((lane) => lane.phase === phase))
       .map(([phase, meaning]) => element(`span.${classOf(phase)}`, meaning))),
