@@ -11,14 +11,11 @@ import sys
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING
 
+from .definition import JobDefinition
 from .refusal import Refusal
 from .step import StepFailedException
 from .util import cmd_line, to_lines
-
-if TYPE_CHECKING:
-    from .job import MRJob
 
 
 def program() -> str:
@@ -30,7 +27,7 @@ def program() -> str:
     raise Refusal(f"there is no splitmr program near {above[1]}. Use `splitmr python --path`.")
 
 
-def command(job: MRJob, output: str, *more: str) -> list[str]:
+def command(job: JobDefinition, output: str, *more: str) -> list[str]:
     script = job.mr_job_script()
     if not os.path.isfile(script):
         raise Refusal(f"{type(job).__name__} is in no file. Save it in one, or call run_on().")
@@ -75,7 +72,7 @@ def environment() -> dict[str, str]:
             "PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))}
 
 
-def run_as_program(job: MRJob) -> None:
+def run_as_program(job: JobDefinition) -> None:
     is_main = type(job).__module__ == "__main__"
     named = [] if is_main else ["--class", type(job).__name__]
     folder, prints = job.options.output_dir, job.options.cat_output
@@ -93,7 +90,7 @@ def run_as_program(job: MRJob) -> None:
 class Runner:
     """with job.make_runner() as runner: runner.run(), then read runner.cat_output()."""
 
-    def __init__(self, job: MRJob) -> None:
+    def __init__(self, job: JobDefinition) -> None:
         self._job = job
         self._scratch = tempfile.mkdtemp(prefix="splitmr-")
         self._output = job.options.output_dir or os.path.join(self._scratch, "output")

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from itertools import chain, groupby, starmap
-from operator import itemgetter
+from itertools import chain, starmap
 
+from .definition import JobDefinition
 from .protocol import JSONProtocol, RawValueProtocol
 from .refusal import Refusal
 from .step import ROLES, MRStep
@@ -13,8 +13,6 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterable, Iterator
     from typing import Any
-
-    from .job import MRJob
 
     Pair = tuple[Any, Any]
     Function = Callable[..., Any]
@@ -38,7 +36,7 @@ class Script:
         self.step, self.role, self.reader, self.writer = step, role, reader, writer
 
     def run(self, batches: Iterable[Iterable[Pair]]) -> Iterator[Any]:
-        """All that it yields, given pairs; or for a combiner or reducer, keys with their values."""
+        """Yields its output. A mapper takes pairs, and the others take keys with their values."""
         each = self.step[self.role] or self.step[self.role + "_raw"]
         each = as_generator(each or (same_pair if self.role == "mapper" else same_group))
 
@@ -71,28 +69,11 @@ def as_generator(function: Function) -> Function:
     return generator
 
 
-def pairs_of(lines: Iterable[bytes], protocol: Any) -> Iterator[Pair]:
-    """Not map(), which would take a protocol's StopIteration for the end."""
-    return (protocol.read(line) for line in lines)
-
-
-def groups_of(lines: Iterable[bytes], protocol: Any) -> Iterator[Pair]:
-    """JSON's keys are told apart by their text, as in the shuffle."""
-    if is_json(protocol):
-        for _, some in groupby(lines, lambda line: line.partition(b"\t")[0]):
-            pairs = pairs_of(some, protocol)
-            key, first = next(pairs)
-            yield key, chain([first], map(itemgetter(1), pairs))
-    else:
-        for key, group in groupby(pairs_of(lines, protocol), itemgetter(0)):
-            yield key, map(itemgetter(1), group)
-
-
 def is_json(protocol: object) -> bool:
     return type(protocol) is JSONProtocol
 
 
-def scripts_of(job: MRJob, steps: list[MRStep]) -> dict[tuple[int, str], Script]:
+def scripts_of(job: JobDefinition, steps: list[MRStep]) -> dict[tuple[int, str], Script]:
     """By step and role. The first reads the job's input, and the last writes its output.
 
     A combiner reads and writes what its mapper wrote. After the first step, only a combiner needs

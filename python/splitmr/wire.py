@@ -6,11 +6,11 @@ import json
 import marshal
 import os
 import struct
-from itertools import chain, islice, repeat
-from operator import length_hint, mul
+from itertools import chain, groupby, islice, repeat
+from operator import itemgetter, length_hint, mul
 
 from .protocol import TextValueProtocol
-from .scripts import groups_of, is_json, pairs_of
+from .scripts import is_json
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -52,6 +52,23 @@ def read_frames(file: BinaryIO) -> Iterator[Frame]:
     while len(head := file.read(HEAD.size)) == HEAD.size and not head.startswith(b"E"):
         kind, number, size = HEAD.unpack(head)
         yield kind, number, file.read(size)
+
+
+def pairs_of(lines: Iterable[bytes], protocol: Any) -> Iterator[Pair]:
+    """Not map(), which would take a protocol's StopIteration for the end."""
+    return (protocol.read(line) for line in lines)
+
+
+def groups_of(lines: Iterable[bytes], protocol: Any) -> Iterator[Pair]:
+    """JSON's keys are told apart by their text, as in the shuffle."""
+    if is_json(protocol):
+        for _, some in groupby(lines, lambda line: line.partition(b"\t")[0]):
+            pairs = pairs_of(some, protocol)
+            key, first = next(pairs)
+            yield key, chain([first], map(itemgetter(1), pairs))
+    else:
+        for key, group in groupby(pairs_of(lines, protocol), itemgetter(0)):
+            yield key, map(itemgetter(1), group)
 
 
 class Input:

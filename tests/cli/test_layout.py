@@ -1,5 +1,6 @@
 """The shape of the source: includes run one way, and few headers are public."""
 
+import ast
 import graphlib
 import re
 from pathlib import Path
@@ -42,6 +43,17 @@ def test_no_folders_and_no_headers_include_each_other():
             if unit(file) != unit(header):
                 sorter.add(unit(file), unit(header))
         assert len(list(sorter.static_order())) > 20  # A cycle raises CycleError.
+
+
+def test_no_python_modules_import_each_other():
+    """An import counts even inside a function, or under TYPE_CHECKING."""
+    sorter = graphlib.TopologicalSorter()
+    for file in (TOP / "python/splitmr").glob("*.py"):
+        for node in ast.walk(ast.parse(file.read_text())):
+            if isinstance(node, ast.ImportFrom) and node.level > 0:
+                names = [node.module] if node.module else [alias.name for alias in node.names]
+                sorter.add(file.stem, *names)
+    assert len(list(sorter.static_order())) > 10  # A cycle raises CycleError.
 
 
 def test_few_headers_are_public():
