@@ -48,8 +48,8 @@ def test_shipped_python_modules_leave_no_cache(here):
     here.write("helper.py", "")
     here.write("lib/other.py", "")
     env = {name: value for name, value in os.environ.items() if not name.startswith("PYTHON")}
-    output(here, "-files", "helper.py,lib", "-mapper", "python3 -c 'import helper, lib.other'",
-           env=env)
+    mapper = "python3 -c 'import helper, lib.other; print(lib.other.__name__)'"
+    assert output(here, "-files", "helper.py,lib", "-mapper", mapper, env=env) == "lib.other\n"
     assert here.names() == ["helper.py", "in", "lib", "out"] and here.names("lib") == ["other.py"]
     assert here.names(here.temp) == []
 
@@ -138,7 +138,9 @@ def test_all_attempts_share_one_copy_of_each_shipped_file(here):
 @pytest.mark.parametrize("rerun", [("check",), ("sweep", "--maps", "1,2")])
 def test_a_rerun_keeps_nothing(here, rerun):
     here.write("in", "a\t1\nb\t2\nc\t3\n")
-    done = here.run(*rerun, "streaming", "-input", "in", "-file", "in", "-mapper", "tee made")
+    done = here.run(*rerun, "streaming", "-input", "in", "-file", "in",
+                    "-mapper", f"tee made {here.path}/seen")
+    assert "seen" in here.names()
     assert here.names(here.temp) == [] and "kept" not in done.err
 
 
