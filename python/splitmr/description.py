@@ -1,4 +1,4 @@
-"""What splitmr must know of a job before it plans: runtime/external/python/description.cpp reads it."""
+"""What splitmr must know of a job to plan it. runtime/external/python/description.cpp reads it."""
 
 from __future__ import annotations
 

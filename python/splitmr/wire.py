@@ -1,4 +1,4 @@
-"""A task's input and output, in the forms of runtime/external/python/worker.h and its neighbours."""
+"""A task's input and output. The headers in runtime/external/python describe the formats."""
 
 from __future__ import annotations
 
