@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
 from itertools import groupby
+from operator import itemgetter
 from typing import Any
 
 from .definition import JobDefinition
@@ -42,7 +43,7 @@ def shuffle(lines: list[bytes], reader: Any, sorts_values: bool) -> Iterator[Pai
     lines = sorted(lines, key=lambda line: line if sorts_values else line.split(b"\t")[0])
     rows = ((line.split(b"\t")[0], *reader.read(line)) for line in lines)
     # JSON keys are compared as text, because Python finds 1, 1.0 and true equal.
-    for _, group in groupby(rows, lambda row: row[0] if type(reader) is JSONProtocol else row[1]):
+    for _, group in groupby(rows, itemgetter(0 if type(reader) is JSONProtocol else 1)):
         _, keys, values = zip(*group)
         yield keys[0], iter(values)
 
