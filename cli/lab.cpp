@@ -5,15 +5,13 @@
 #include <splitmr/detail/console.h>
 #include <splitmr/detail/folder.h>
 #include <splitmr/detail/temporary.h>
-#include <splitmr/printable.h>
 #include <splitmr/stop_on_signal.h>
 
 #include <algorithm>
 
 #include "cli/lab/bench.h"
-#include "cli/lab/cut.h"
 #include "cli/lab/runs.h"
-#include "cli/views/plan_options.h"
+#include "cli/views/views.h"
 #include "frontend/check/reruns.h"
 
 namespace splitmr::cli {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/cluster/model.h"
-#include "cli/views/plan_options.h"
+#include "cli/views/views.h"
 
 namespace splitmr::cli {
 

@@ -7,7 +7,7 @@
 #include <cmath>
 
 #include "cli/own_files.h"
-#include "cli/views/plan_options.h"
+#include "cli/views/views.h"
 #include "laboratory/plans/plan_job.h"
 #include "laboratory/report/plan_view.h"
 #include "laboratory/report/timeline.h"

@@ -1,5 +1,5 @@
-// What is on the laboratory's bench: the input and the job, which are fixed, and the settings,
-// which the page gives anew with each request.
+// What the live page works on. The input and the job are fixed, and the page sends the settings
+// with each request.
 #pragma once
 
 #include <splitmr/detail/json.h>
@@ -38,5 +38,9 @@ class Bench {
   Query first_;      // every setting, as the command line left it
   Arguments formats_;
 };
+
+// Shows the cut of that file which is nearest to `offset`. Throws a UsageError if there is none.
+void show_cut(const JobPlan& job, std::size_t index, std::uint64_t offset, bool has_bytes,
+              JsonWriter& json);
 
 }  // namespace splitmr::cli

@@ -1,8 +1,9 @@
-#include "cli/lab/cut.h"
-
+// The bytes around one cut, and which map gets them. The real reader says where records start.
 #include <splitmr/printable.h>
 
 #include <algorithm>
+
+#include "cli/lab/bench.h"
 
 namespace splitmr::cli {
 namespace {
@@ -10,37 +11,26 @@ namespace {
 constexpr std::uint64_t context_bytes = 120;
 constexpr std::uint64_t most_shown = 600;
 
-// The chunks of one file.
-class FileChunks {
- public:
-  struct Found {
-    Chunk chunk;
-    std::uint64_t map = 0;
-  };
-
-  FileChunks(const Plan& plan, const InputFile& file) : plan_(plan), file_(file), numbers_(plan) {}
-
-  // The one that holds this byte, or else the last.
-  Found at(std::uint64_t offset) const {
-    offset = std::min(offset, file_.size - 1);
-    for (const Plan::Series& series : plan_.series()) {
-      for (const Chunk& chunk : plan_.chunks(series)) {
-        if (chunk.file != &file_ || offset < chunk.start ||
-            offset - chunk.start >= series.count * chunk.length)
-          continue;
-        const std::uint64_t nth = (offset - chunk.start) / chunk.length;
-        return {{&file_, chunk.start + nth * chunk.length, chunk.length},
-                numbers_.of_split(series.first_split + nth)};
-      }
-    }
-    throw UsageError("no split holds that byte.");
-  }
-
- private:
-  const Plan& plan_;
-  const InputFile& file_;
-  MapNumbers numbers_;
+struct MapChunk {
+  Chunk chunk;
+  std::uint64_t map = 0;
 };
+
+// The chunk of `file` that holds this byte, or else the last.
+MapChunk chunk_at(const Plan& plan, const InputFile& file, std::uint64_t offset) {
+  offset = std::min(offset, file.size - 1);
+  for (const Plan::Series& series : plan.series()) {
+    for (const Chunk& chunk : plan.chunks(series)) {
+      if (chunk.file != &file || offset < chunk.start ||
+          offset - chunk.start >= series.count * chunk.length)
+        continue;
+      const std::uint64_t nth = (offset - chunk.start) / chunk.length;
+      return {{&file, chunk.start + nth * chunk.length, chunk.length},
+              MapNumbers(plan).of_split(series.first_split + nth)};
+    }
+  }
+  throw UsageError("no split holds that byte.");
+}
 
 // Line ends and tabs stay as they are, for the page to draw. Other unsafe bytes become escapes.
 std::string visible(std::string_view bytes) {
@@ -86,15 +76,14 @@ void show_cut(const JobPlan& job, std::size_t index, std::uint64_t offset, bool 
   if (index >= plan.files().size() || plan.files()[index].size == 0)
     throw UsageError("there is no such file to cut.");
   const InputFile& file = plan.files()[index];
-  const FileChunks chunks(plan, file);
-  const Chunk near = chunks.at(offset).chunk;
+  const Chunk near = chunk_at(plan, file, offset).chunk;
   const bool takes_start =
       near.end() == file.size || (near.start > 0 && offset - near.start <= near.length / 2);
   const std::uint64_t cut = takes_start ? near.start : near.end();
   if (cut == 0) throw UsageError("at these settings, that file is not cut.");
 
-  const FileChunks::Found left = chunks.at(cut - 1);
-  const FileChunks::Found right = chunks.at(cut);
+  const MapChunk left = chunk_at(plan, file, cut - 1);
+  const MapChunk right = chunk_at(plan, file, cut);
   json.text("path", printable(file.path))
       .number("offset", cut)
       .number("left", left.map)
@@ -117,14 +106,15 @@ void show_cut(const JobPlan& job, std::size_t index, std::uint64_t offset, bool 
     json.text("earlier", visible(whole_characters(earlier)))
         .text("begun", visible(take(buffer, cut, context_bytes)));
     json.flag("starts_file", from == 0)
-        .number("owner", chunks.at(std::max<std::uint64_t>(record, 1) - 1).map);
+        .number("owner", chunk_at(plan, file, std::max<std::uint64_t>(record, 1) - 1).map);
   }
   ChunkBuffer buffer(rest, context);
   const std::uint64_t start = buffer.offset();
   json.text("skipped", visible(take(buffer, first, most_shown)))
       .number("skipped_bytes", buffer.offset() - start);
   json.flag("is_abridged", buffer.offset() - start > most_shown);
-  json.number("next_owner", file.is_plain() ? chunks.at(std::max(first - 1, cut)).map : right.map);
+  json.number("next_owner",
+              file.is_plain() ? chunk_at(plan, file, std::max(first - 1, cut)).map : right.map);
   json.text("later", visible(whole_characters(take(buffer, first + context_bytes, context_bytes))));
   json.flag("ends_file", !buffer.fill_to(1));
 }

@@ -71,18 +71,16 @@ SweepRequest::SweepRequest(Arguments arguments) {
   }
 }
 
-void SweepRequest::note_list(const std::string& name, const std::string& list) {
-  std::erase_if(lists_, [&](const auto& known) { return known.first == name; });
-  lists_.emplace_back(name, values_in(name, list));
-}
-
 void SweepRequest::adapt(CommandLine& line) {
   line.add("Running", {{"helping", "", "let threads share tasks; a sweep is otherwise --classic",
                         turn_on(helps_)}});
   for (const std::string name : {"maps", "min-split", "max-split", "block-size"}) {
     Option& option = *line.find("--" + name);
     option.value_name += ",...";
-    option.apply = [this, name](const std::string& list) { note_list(name, list); };
+    option.apply = [this, name](const std::string& list) {
+      std::erase_if(lists_, [&](const auto& known) { return known.first == name; });
+      lists_.emplace_back(name, values_in(name, list));
+    };
   }
 }
 

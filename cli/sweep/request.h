@@ -27,7 +27,6 @@ class SweepRequest {
 
  private:
   void adapt(CommandLine& line);
-  void note_list(const std::string& name, const std::string& list);
 
   std::vector<std::pair<std::string, Arguments>> lists_;
   bool helps_ = false;

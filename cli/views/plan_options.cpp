@@ -1,11 +1,11 @@
-#include "cli/views/plan_options.h"
-
+// A plan as the options that would make it again.
 #include <fmt/format.h>
 #include <splitmr/codec.h>
 
 #include <algorithm>
 
 #include "cli/plan_source.h"
+#include "cli/views/views.h"
 #include "laboratory/plans/block_sizes.h"
 
 namespace splitmr::cli {

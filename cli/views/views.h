@@ -1,7 +1,8 @@
-// How `splits` and `records` show a plan.
+// The ways to show a plan.
 #pragma once
 
 #include <splitmr/detail/console.h>
+#include <splitmr/main.h>
 
 #include "engine/job/job_plan.h"
 
@@ -19,5 +20,8 @@ void print_plan_json(const JobPlan& job, bool lists_splits, Printer& out);
 void print_records(const JobPlan& job, ReadContext& context, Printer& out);
 
 void print_records_json(const JobPlan& job, ReadContext& context, Printer& out);
+
+// The options that give this plan to `splitmr splits`.
+Arguments options_of(const JobPlan& job);
 
 }  // namespace splitmr::cli

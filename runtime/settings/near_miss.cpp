@@ -64,18 +64,13 @@ std::string with_other_prefix(const std::string& key) {
   return key;
 }
 
-struct Candidate {
-  std::string_view spelling;
-  std::string plain;
-};
-
-std::vector<Candidate> make_candidates() {
-  std::vector<Candidate> candidates;
+// Each supported spelling, with its plain() form.
+std::vector<std::pair<std::string_view, std::string>> make_candidates() {
+  std::vector<std::pair<std::string_view, std::string>> candidates;
   for (const Setting& setting : setting_table()) {
     if (setting.type.kind == SettingType::unsupported) continue;
-    for (const std::string_view spelling : spellings_of(setting.key)) {
-      candidates.push_back({spelling, plain(spelling)});
-    }
+    for (const std::string_view spelling : spellings_of(setting.key))
+      candidates.emplace_back(spelling, plain(spelling));
   }
   return candidates;
 }
@@ -87,16 +82,16 @@ bool is_near(std::string_view typed, std::string_view word) {
 }
 
 std::optional<std::string_view> near_miss(std::string_view key) {
-  static const std::vector<Candidate> candidates = make_candidates();
+  static const auto candidates = make_candidates();
   const std::string typed = plain(key);
   const std::string renamed = with_other_prefix(typed);
   std::optional<std::string_view> best;
   std::size_t fewest = max_edits + 1;
-  for (const Candidate& candidate : candidates) {
-    const auto edits = renamed == candidate.plain ? 0 : typo_edits(typed, candidate.plain);
+  for (const auto& [spelling, known] : candidates) {
+    const auto edits = renamed == known ? 0 : typo_edits(typed, known);
     if (edits && *edits < fewest) {
       fewest = *edits;
-      best = candidate.spelling;
+      best = spelling;
     }
   }
   return best;

@@ -68,11 +68,6 @@ Option path_option(Text name, Text value_name, Text help, std::string& path) {
           }};
 }
 
-std::uint64_t parse_memory(Text text) {
-  // Nothing fits in one byte, and the budget's refusal says what would do.
-  return std::max<std::int64_t>(parse_size(text, "--memory"), 1);
-}
-
 std::vector<Option> output_options(JobSpec& spec) {
   return {
       {"reduces", "N", "how many reduces, and so parts (default: 1); 0 for maps alone",
@@ -93,26 +88,14 @@ std::vector<Option> running_options(JobSpec& spec) {
   return {{"threads", "N", "default: the cores allowed",
            [&](Text n) { spec.threads = parse_number(n, "--threads", 1, max_threads); }},
           {"memory", "SIZE", "default: a quarter of the memory allowed",
-           [&](Text size) { spec.memory = parse_memory(size); }},
+           [&](Text size) {
+             // 0 would mean the default. With 1, the budget refuses and says how much is needed.
+             spec.memory = std::max<std::int64_t>(parse_size(size, "--memory"), 1);
+           }},
           {"temp-dir", "DIR", "where to spill (default: TMPDIR, else beside OUTPUT)",
            [&](Text folder) { spec.temp_dir = folder; }},
           {"classic", "", "one thread and one combine for each task, as in Hadoop",
            turn_on(spec.classic)}};
-}
-
-Stream parse_stream(const std::string& name) {
-  if (name == "map") return Stream::map;
-  if (name == "reduce") return Stream::reduce;
-  throw UsageError(fmt::format("--stream {} is unknown. Use map or reduce.", printable(name)));
-}
-
-void add_stream_options(CommandLine& line, Command& command) {
-  line.add(
-      "As a Hadoop Streaming filter, with no INPUT or OUTPUT",
-      {{"stream", "STEP", "map or reduce: --stream map | LC_ALL=C sort | --stream reduce",
-        [&](const std::string& name) { command.stream = parse_stream(name); }},
-       {"task", "N", "which map or reduce this is (default: from Hadoop's environment)",
-        [&](const std::string& n) { command.task = parse_number(n, "--task", 0, max_maps); }}});
 }
 
 }  // namespace
@@ -268,7 +251,13 @@ void add_job_options(CommandLine& line, Command& command) {
              [&](Text task) { command.failing.push_back(parse_task(task, "--fail")); }},
             {"no-combiner", "", "shuffle every record that the maps emit",
              turn_on(command.drops_combiner)}});
-  add_stream_options(line, command);
+  line.add("As a Hadoop Streaming filter, with no INPUT or OUTPUT",
+           {{"stream", "STEP", "map or reduce: --stream map | LC_ALL=C sort | --stream reduce",
+             [&](Text name) {
+               command.stream = Stream{1 + parse_choice<int>(name, "--stream", {"map", "reduce"})};
+             }},
+            {"task", "N", "which map or reduce this is (default: from Hadoop's environment)",
+             [&](Text n) { command.task = parse_number(n, "--task", 0, max_maps); }}});
   if (command.adapt_options) command.adapt_options(line);
 }
 

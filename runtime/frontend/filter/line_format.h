@@ -14,7 +14,6 @@
 
 #include <splitmr/detail/program.h>
 
-#include <optional>
 #include <string>
 
 namespace splitmr {

@@ -1,6 +1,5 @@
 // Finds the first byte at which two outputs differ, and shows the line around it.
 #include <splitmr/codec.h>
-#include <splitmr/detail/folder.h>
 #include <splitmr/printable.h>
 
 #include <algorithm>

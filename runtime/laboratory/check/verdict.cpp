@@ -5,8 +5,6 @@
 #include <splitmr/lines.h>
 #include <splitmr/printable.h>
 
-#include "engine/commit/part_file.h"
-
 namespace splitmr {
 namespace {
 
