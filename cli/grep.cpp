@@ -2,12 +2,13 @@
 #include "examples/grep.h"
 
 #include <fmt/format.h>
-#include <splitmr/detail/remote_files.h>
+#include <splitmr/detail/folder.h>
 #include <splitmr/printable.h>
 
 #include <filesystem>
 
 #include "cli/commands.h"
+#include "frontend/spark/spark.h"
 
 namespace splitmr::cli {
 namespace {
@@ -22,7 +23,7 @@ bool is_there(const std::filesystem::path& path) {
 std::string advice_on_order(const JobSpec& spec, std::string_view error) {
   if (spec.inputs.empty()) return "";
   const std::string& first = spec.inputs.front();
-  const bool is_first_missing = first != "-" && !is_remote(first) && !is_there(first) &&
+  const bool is_first_missing = first != "-" && !is_uri(first) && !is_there(first) &&
                                 error.find(printable(first)) != error.npos;
   const bool is_output_taken =
       !spec.output_is_file && is_there(spec.output) && !is_there(spec.output + "/_SUCCESS");
@@ -61,6 +62,7 @@ void grep(const Arguments& arguments, Command& command) {
 
 int run_grep(const Arguments& arguments) {
   Command command{"grep"};
+  spark::share_resolved_options(command);
   try {
     grep(arguments, command);
     execute(command);

@@ -4,6 +4,7 @@
 #include <splitmr/printable.h>
 
 #include "cli/commands.h"
+#include "frontend/spark/spark.h"
 
 namespace splitmr::cli {
 namespace {
@@ -63,6 +64,7 @@ int run(const Arguments& arguments) {
   const Subcommand& subcommand = find_subcommand(name);
   if (subcommand.run != nullptr) return subcommand.run(rest);
   Command command{name};
+  spark::share_resolved_options(command);
   subcommand.prepare_job(rest, command);
   execute(command);
   return 0;

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 #include <splitmr/printable.h>
 
-#include "splits/absent_files.h"
+#include "laboratory/plans/saved_listing.h"
 
 namespace splitmr::cli {
 

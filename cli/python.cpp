@@ -38,7 +38,7 @@ void python(const Arguments& arguments, Command& command) {
         "a Python job is no filter. Leave out --stream, or use splitmr-spark to run it on a "
         "cluster.");
   script.path = paths.front();
-  const python::Description job = python::describe(script, spec.settings);
+  const python::Description job = python::describe(script, spec.settings, command.resolved);
   if (!job.help.empty()) {
     print(job.help);
     throw HelpShown();

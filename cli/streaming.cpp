@@ -13,7 +13,6 @@
 #include <sstream>
 
 #include "cli/commands.h"
-#include "engine/job/shipping.h"
 #include "external/streaming/command_words.h"
 #include "frontend/spark/spark.h"
 #include "settings/setting_table.h"
@@ -50,7 +49,7 @@ Arguments one_value_to_an_option(const Arguments& arguments) {
 void ship(StreamingJob& job, std::string path, std::string name = "", bool is_archive = false) {
   path = local_path(path);
   if (name.empty()) name = last_name(without_slashes(path));
-  job.files.push_back({shipped(path), std::move(name), is_archive, path});
+  job.files.push_back({std::move(path), std::move(name), is_archive});
 }
 
 void ship_list(StreamingJob& job, Text list, bool are_archives) {
@@ -291,6 +290,7 @@ void streaming(const Arguments& arguments, Command& command) {
     throw UsageError("there is no output. Add -output FOLDER, or -output - to print the result.");
   }
 
+  for (StreamingJob::ShippedFile& file : files) file.path = command.resolved.path(file.path);
   for (StreamingJob& job : jobs) {
     job.files = files;
     add_job_files(job, command.job_files);

@@ -3,7 +3,6 @@
 #include <splitmr/printable.h>
 
 #include "cli/commands.h"
-#include "engine/job/shipping.h"
 #include "examples/phrase_count.h"
 #include "examples/unicode_word_count.h"
 #include "examples/word_count.h"
@@ -26,8 +25,8 @@ std::vector<std::string> hint_on_words(const JobResult& result) {
 }
 
 // Read as any input is, so it too may be compressed, or UTF-16.
-Answer read_stop_words(const std::string& path, Command& command, const PhraseCount& job) {
-  Answer words;
+std::string read_stop_words(const std::string& path, Command& command) {
+  std::string text;
   const std::shared_ptr<const InputFormat> format = text_format();
   const Listing listing = list_option_file(path, "--stop-words", command.spec.encoding);
   for (const InputFile& file : listing.files) {
@@ -35,10 +34,9 @@ Answer read_stop_words(const std::string& path, Command& command, const PhraseCo
     ReadContext context;
     const Chunk whole{&file, 0, file.size};
     const auto reader = format->open(whole, context);
-    for (Record line; reader->next(line);)
-      job.cut(line.text, [&](std::string_view word) { words.emplace_back(word); });
+    for (Record line; reader->next(line);) text.append(line.text) += '\n';
   }
-  return words;
+  return text;
 }
 
 }  // namespace
@@ -73,8 +71,9 @@ void wordcount(const Arguments& arguments, Command& command) {
   const auto stop_words = std::make_shared<PhraseCount::WordSet>();
   const PhraseCount job{ngram, is_unicode, stop_files.empty() ? nullptr : stop_words};
   for (const std::string& path : stop_files) {
-    for (const std::string& word : once([&] { return read_stop_words(path, command, job); }))
-      stop_words->insert(word);
+    const auto read = [&] { return read_stop_words(path, command); };
+    job.cut(command.resolved.text(path, read),
+            [&](std::string_view word) { stop_words->emplace(word); });
   }
   command.program = make_program(job);
 }

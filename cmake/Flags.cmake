@@ -23,14 +23,14 @@ if(NOT PROJECT_IS_TOP_LEVEL)
   add_compile_options("$<$<CONFIG:>:-O2;-DNDEBUG>")
 endif()
 
-# The headers that are not installed, which the project's own libraries and programs share.
-set(inside_folders formats/src runtime)
-list(TRANSFORM inside_folders PREPEND ${PROJECT_SOURCE_DIR}/)
+# The runtime's headers that are not installed, which its libraries and the splitmr program share.
+set(inside_folders ${PROJECT_SOURCE_DIR}/runtime)
 
 # Adds a test, fuzzer or benchmark: a program that may see the libraries' private headers.
 function(splitmr_add_inside_program name source)
   add_executable(${name} ${source})
-  target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR} ${inside_folders})
+  target_include_directories(${name} PRIVATE
+    ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/formats/src ${inside_folders})
   target_compile_definitions(${name} PRIVATE SPLITMR_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
   target_link_libraries(${name} PRIVATE fmt::fmt ${ARGN})
 endfunction()

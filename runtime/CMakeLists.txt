@@ -17,7 +17,9 @@ set_target_properties(splitmr_runtime PROPERTIES EXPORT_NAME splitmr)
 target_include_directories(splitmr_runtime PRIVATE ${inside_folders})
 target_link_libraries(splitmr_runtime
   PUBLIC splitmr_engine
-  PRIVATE Threads::Threads Boost::program_options LibArchive::LibArchive fmt::fmt $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
+  PRIVATE Threads::Threads Boost::program_options fmt::fmt $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
+# RE2 is linked through formats. Its target's -pthread would not match the precompiled header.
+target_include_directories(splitmr_runtime SYSTEM PRIVATE ${splitmr_re2_INCLUDE_DIRS})
 
 set_source_files_properties(frontend/command/command_line.cpp
   PROPERTIES COMPILE_DEFINITIONS SPLITMR_VERSION="${PROJECT_VERSION}")

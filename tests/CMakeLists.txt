@@ -9,13 +9,13 @@ if(NOT GTest_FOUND OR NOT SPLITMR_PYTEST)
   return()
 endif()
 
-# Each file in unit/ is a GoogleTest program of its own. All but the test of the whole API link
-# the engine alone, which shows that it needs none of the layers above it.
+# Each file in unit/ is a GoogleTest program of its own. All but the tests of the whole API and
+# of --maps link the engine alone, which shows that it needs none of the layers above it.
 file(GLOB unit_tests CONFIGURE_DEPENDS unit/*_test.cpp)
 foreach(source IN LISTS unit_tests)
   cmake_path(GET source STEM name)
   set(library splitmr_engine)
-  if(name STREQUAL "api_test")
+  if(name MATCHES "^(api|plan)_test$")
     set(library splitmr::splitmr)
   endif()
   splitmr_add_inside_program(${name} ${source} ${library} GTest::gtest_main)

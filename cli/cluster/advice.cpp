@@ -9,7 +9,7 @@
 #include <set>
 
 #include "laboratory/plans/cluster_settings.h"
-#include "splits/solver.h"
+#include "laboratory/plans/solver.h"
 
 namespace splitmr::cli {
 namespace {

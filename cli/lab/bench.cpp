@@ -9,9 +9,9 @@
 #include "cli/own_files.h"
 #include "cli/views/views.h"
 #include "laboratory/plans/plan_job.h"
+#include "laboratory/plans/solver.h"
 #include "laboratory/report/plan_view.h"
 #include "laboratory/report/timeline.h"
-#include "splits/solver.h"
 
 namespace splitmr::cli {
 namespace {

@@ -39,7 +39,7 @@ class Request:
 
 
 def take_spark_settings(words: list[str]) -> tuple[dict[str, str], list[str]]:
-    """Parts --master and --conf spark.KEY=VALUE, wherever they stand, from the other words."""
+    """Separates --master and --conf spark.KEY=VALUE, wherever they stand, from the other words."""
     settings: dict[str, str] = {}
     rest: list[str] = []
     while words and words[0] != "--":

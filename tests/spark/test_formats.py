@@ -1,6 +1,7 @@
-"""The rarer formats and options on Spark. `tests/spark/run --all` runs these."""
+"""The rarer formats and options on Spark."""
 
 import bz2
+import os
 import random
 import subprocess
 import time
@@ -44,12 +45,23 @@ def test_grep_prints_its_ranking(here):
     assert (done.stdout, done.err, here.names()) == (b"3\t-b\n2\t-a\n", "", ["in"])
 
 
+def test_each_step_has_the_settings_of_its_own_file(here):
+    here.write("in", "b 1\na 2\n")
+    xml = ("<configuration><property><name>my.tag</name>"
+           "<value>${env.TAG}-%d</value></property></configuration>")
+    step = ["-mapper", "sh -c 'cat; echo $my_tag'", "-reducer", "NONE", "--verbatim"]
+    here.spark("streaming", "-input", "in", "-output", "out",
+               "-conf", here.write("1.xml", xml % 1), *step, "--then",
+               "-conf", here.write("2.xml", xml % 2), *step, env=os.environ | {"TAG": "tag"})
+    assert here.parts() == [b"b 1\na 2\ntag-1\ntag-2\n"]
+
+
 def test_bzip2_is_split_and_fails_if_it_is_cut_off(here):
-    packed = bz2.compress(random.Random(1).randbytes(200_000).hex("\n", 2).encode(), 1)
-    here.write("in.bz2", packed)
+    compressed = bz2.compress(random.Random(1).randbytes(200_000).hex("\n", 2).encode(), 1)
+    here.write("in.bz2", compressed)
     local, spark, done = here.both("wordcount", "--max-split", "100k", "in.bz2")
     assert spark == local and done.json["maps"] > 1
-    here.write("cut.bz2", packed[:-8])
+    here.write("cut.bz2", compressed[:-8])
     assert "cut.bz2" in here.spark("wordcount", "cut.bz2", "out", status=1).err
 
 

@@ -109,7 +109,7 @@ TEST(Bzip2Chunk, ReadsFullBlocksAndBlocksTooLongToHold) {
   for (char& c : noise) c = static_cast<char>(random());
   Sample sample;
   sample.add_stream({noise}, 1);
-  const std::size_t room = Bzip2Block::text_room;
+  const std::size_t room = Bzip2Block::text_capacity;
   sample.add_stream({std::string(room, 'a'), std::string(2 * room, 'b') + "c", "end"}, 9);
   for (const std::size_t chunk_size : {31, 70'000, 1'000'000}) {
     EXPECT_TRUE(text_in_chunks(sample.packed, chunk_size) == sample.text()) << chunk_size;

@@ -7,6 +7,7 @@
 
 #include <random>
 
+#include "codecs/coder.h"
 #include "codecs/encoding.h"
 #include "scratch.h"
 
@@ -180,7 +181,8 @@ TEST(DecompressorMemory, IsWhatTheHeaderAsksFor) {
   for (const auto& [name, bytes, mebibytes] :
        {std::tuple{"a.xz", xz, 64U}, {"a.zst", zstd, 128U}, {"b.zst", skippable + zstd, 128U}}) {
     const Codec codec = codec_of(name);
-    const std::uint64_t memory = decompressor_memory(codec, File::open(scratch.write(name, bytes)));
+    const File file = File::open(scratch.write(name, bytes));
+    const std::uint64_t memory = decompressor_memory(codec, std::bind_front(&File::read_at, &file));
     EXPECT_LT(memory, (mebibytes + 2) << 20) << name;
     EXPECT_EQ(unpack(codec, bytes, memory), "text\n");
     const auto starved = decompress(codec, trickle(bytes), name, memory / 2);

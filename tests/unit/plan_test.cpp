@@ -5,9 +5,9 @@
 #include <random>
 #include <set>
 
+#include "laboratory/plans/saved_listing.h"
+#include "laboratory/plans/solver.h"
 #include "scratch.h"
-#include "splits/absent_files.h"
-#include "splits/solver.h"
 
 namespace splitmr {
 namespace {

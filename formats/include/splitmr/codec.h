@@ -29,9 +29,6 @@ std::string_view without_codec_suffix(std::string_view path);
 // Throws if the suffix is that of a format that splitmr cannot read, such as .7z.
 void refuse_unsupported_codec(const InputFile& input);
 
-// The memory that decompressing `file` takes, by its header. decompress() reports a bad header.
-std::uint64_t decompressor_memory(Codec codec, const File& file);
-
 // Gives all members of `compressed` as one text. No bytes at all are an empty text. Damage,
 // truncation, or a member that needs more than `memory` throws an Error that names `path`.
 std::unique_ptr<Source> decompress(Codec codec, std::unique_ptr<Source> compressed,

@@ -21,7 +21,7 @@ struct InputFile {
   bool is_pipe = false;  // it can be read once only, and its size is unknown
 
   bool is_binary = false;       // its first bytes choose no codec or encoding, and are not refused
-  bool is_cut_at_nuls = false;  // so NULs among them are no sign of UTF-16
+  bool is_cut_at_nuls = false;  // so NULs among them do not suggest UTF-16
   bool lacks_suffix = false;    // its signature chose its codec
   std::uint64_t decompressor_memory = 0;
   // For check_unchanged(). All are 0 for a file that is not here.
@@ -40,7 +40,7 @@ struct InputFile {
   std::shared_ptr<const InputFile> archive;
   std::uint64_t member = 0;  // the offset of its header, or of its record in a zip's directory
 
-  // Whether its bytes are its text, and lie still on a disk.
+  // Whether it is a regular file whose bytes need no decompressing or decoding.
   bool is_plain() const { return !is_pipe && !archive && encoding.empty() && codec == Codec::none; }
 
   // Whether reading can start in the middle.
@@ -109,5 +109,13 @@ Listing list_inputs(const std::vector<std::string>& inputs, const ListingOptions
 // apply to that, so a refusal offers none of them.
 Listing list_option_file(const std::string& path, std::string_view option,
                          const std::string& encoding = "");
+
+struct AbsentFile {
+  std::string path;
+  std::uint64_t size = 0;
+  bool is_folder = false;
+};
+// The same for files that are not here, in the given order. They can be planned, but not read.
+Listing list_absent_files(const std::vector<AbsentFile>& entries, const ListingOptions& options);
 
 }  // namespace splitmr

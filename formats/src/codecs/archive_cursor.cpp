@@ -10,7 +10,6 @@
 #include <climits>
 #include <cstring>
 
-#include "codecs/archive_locale.h"
 #include "codecs/coder.h"
 #include "codecs/signatures.h"
 
@@ -145,7 +144,7 @@ std::optional<ArchiveCursor::Entry> ArchiveCursor::next() {
 }
 
 std::optional<ArchiveCursor::Entry> ArchiveCursor::read_header() {
-  const ArchiveLocale names_in_utf8;
+  const auto locale = use_utf8_locale();
   archive_entry* entry = nullptr;
   const int status = archive_read_next_header(reader_.get(), &entry);
   check(status);  // A warning too: after one, the entry may have the wrong name or size.

@@ -6,6 +6,7 @@
 
 #include <splitmr/listing.h>
 
+#include <clocale>
 #include <exception>
 #include <unordered_set>
 
@@ -17,6 +18,14 @@ namespace splitmr {
 
 // .zip, .tgz, or .tar before any codec's suffix.
 bool has_archive_suffix(std::string_view path);
+
+// libarchive gives names in the locale's encoding, and the "C" locale has only ASCII. So this makes
+// the thread's locale UTF-8, until the result is destroyed.
+inline auto use_utf8_locale() {
+  static const auto utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
+  return std::unique_ptr<std::remove_pointer_t<locale_t>, locale_t (*)(locale_t)>(uselocale(utf8),
+                                                                                  uselocale);
+}
 
 class ArchiveCursor {
  public:

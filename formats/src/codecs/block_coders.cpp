@@ -1,7 +1,7 @@
 // Snappy and LZ4 as Hadoop frames them, and LZ4 as the lz4 command does.
 //
 // Hadoop's stream is a row of blocks. Each is the length of its text, then pieces until that is
-// reached, each after its own packed length. Lengths are four bytes, the highest first.
+// reached, each after its own compressed length. Lengths are four bytes, the highest first.
 #include <lz4.h>
 #include <lz4frame.h>
 #include <snappy.h>
@@ -16,28 +16,27 @@
 namespace splitmr {
 namespace {
 
-constexpr std::uint64_t memory_needed = 9 << 20;  // The lz4 command's blocks hold 4 MiB.
-constexpr std::size_t largest_piece = 4 << 20;    // Hadoop's hold 256 KiB by default.
+constexpr std::size_t largest_piece = 4 << 20;  // Hadoop's hold 256 KiB by default.
 
 // Returns the length of the text, or nothing if the piece is damaged or does not fit.
-using Unpack = std::optional<std::size_t> (*)(std::string_view piece, std::span<char> room);
+using Decompress = std::optional<std::size_t> (*)(std::string_view piece, std::span<char> output);
 
-std::optional<std::size_t> unpack_snappy(std::string_view piece, std::span<char> room) {
+std::optional<std::size_t> decompress_snappy(std::string_view piece, std::span<char> output) {
   std::size_t length = 0;
-  const bool is_sound = snappy::GetUncompressedLength(piece.data(), piece.size(), &length) &&
-                        length <= room.size() &&
-                        snappy::RawUncompress(piece.data(), piece.size(), room.data());
-  return is_sound ? std::optional(length) : std::nullopt;
+  const bool is_valid = snappy::GetUncompressedLength(piece.data(), piece.size(), &length) &&
+                        length <= output.size() &&
+                        snappy::RawUncompress(piece.data(), piece.size(), output.data());
+  return is_valid ? std::optional(length) : std::nullopt;
 }
 
-std::optional<std::size_t> unpack_lz4(std::string_view piece, std::span<char> room) {
-  const int length = LZ4_decompress_safe(piece.data(), room.data(), piece.size(), room.size());
+std::optional<std::size_t> decompress_lz4(std::string_view piece, std::span<char> output) {
+  const int length = LZ4_decompress_safe(piece.data(), output.data(), piece.size(), output.size());
   return length >= 0 ? std::optional<std::size_t>(length) : std::nullopt;
 }
 
 class BlockDecoder final : public Coder {
  public:
-  explicit BlockDecoder(Unpack unpack) : unpack_(unpack) {}
+  explicit BlockDecoder(Decompress function) : decompress_(function) {}
 
   // A block may start with a zero, as padding does. So the whole stream counts as one member.
   Step step(Flow& flow) override {
@@ -48,7 +47,8 @@ class BlockDecoder final : public Coder {
       flow.in.remove_prefix(more.size());
       if (bytes_.size() < wanted_)
         return flow.last && bytes_.empty() && block_left_ == 0 ? Step::ended : Step::more;
-      if (std::exchange(is_first_, false) && unpack_ == unpack_lz4 && bytes_ == "\x04\x22\x4D\x18")
+      if (std::exchange(is_first_, false) && decompress_ == decompress_lz4 &&
+          bytes_ == "\x04\x22\x4D\x18")
         return start_frames(flow);
       if (!take_bytes()) return Step::damaged;
     }
@@ -59,13 +59,13 @@ class BlockDecoder final : public Coder {
   }
 
  private:
-  // They are a piece or a length.
+  // Consumes bytes_, which is a whole piece or a length.
   bool take_bytes() {
     if (std::exchange(is_piece_next_, false)) {
-      room_.resize(std::min(block_left_, largest_piece));
-      const std::optional<std::size_t> length = unpack_(bytes_, room_);
+      output_.resize(std::min(block_left_, largest_piece));
+      const std::optional<std::size_t> length = decompress_(bytes_, output_);
       if (!length) return false;
-      text_ = {room_.data(), *length};
+      text_ = {output_.data(), *length};
       block_left_ -= *length;
       wanted_ = 4;
     } else {
@@ -97,29 +97,22 @@ class BlockDecoder final : public Coder {
     return result == 0 ? Step::ended : Step::more;
   }
 
-  Unpack unpack_;
+  Decompress decompress_;
   bool is_first_ = true;
   bool is_piece_next_ = false;
   std::size_t wanted_ = 4;
   std::size_t block_left_ = 0;
   std::string bytes_;
-  std::string room_;
+  std::string output_;
   std::string_view text_;
   std::unique_ptr<LZ4F_dctx, decltype(&LZ4F_freeDecompressionContext)> frames_{
       nullptr, LZ4F_freeDecompressionContext};
 };
 
-template <Unpack unpack>
-constexpr Library library{
-    .decoder = [](std::uint64_t /*memory*/) -> std::unique_ptr<Coder> {
-      return std::make_unique<BlockDecoder>(unpack);
-    },
-    .decoder_memory = [](const ReadAt& /*read_at*/) { return memory_needed; },
-};
-
 }  // namespace
 
-constinit const Library snappy_library = library<unpack_snappy>;
-constinit const Library lz4_library = library<unpack_lz4>;
+std::unique_ptr<Coder> make_block_decoder(Codec codec) {
+  return std::make_unique<BlockDecoder>(codec == Codec::lz4 ? decompress_lz4 : decompress_snappy);
+}
 
 }  // namespace splitmr

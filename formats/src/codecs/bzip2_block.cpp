@@ -11,7 +11,7 @@
 namespace splitmr {
 namespace {
 
-// 900,000 symbols of at most 20 bits, with ample room for their tables.
+// 900,000 symbols of at most 20 bits, and more than enough for their tables.
 constexpr std::uint64_t longest_block_bits = 20'000'000;
 
 }  // namespace
@@ -44,7 +44,7 @@ std::optional<std::uint64_t> next_bzip2_marker(const File& file, std::uint64_t f
 
 bool Bzip2Block::open(std::uint64_t bit) {
   if (read_bits(file_, bit, bzip2_marker_bits) != bzip2_block_marker) return false;
-  if (!text_) text_ = std::make_unique_for_overwrite<char[]>(text_room);
+  if (!text_) text_ = std::make_unique_for_overwrite<char[]>(text_capacity);
   first_bit_ = end_bit_ = bit;
   size_ = to_come_ = 0;
   unread_ = {};
@@ -54,15 +54,16 @@ bool Bzip2Block::open(std::uint64_t bit) {
     const auto marker = next_bzip2_marker(file_, end_bit_ + 1, bit + longest_block_bits);
     if (!marker) return false;
     end_bit_ = *marker;
-    for (std::optional<std::size_t> count = text_room; count == text_room; size_ += *count) {
-      count = unpack(end_bit_);
+    for (std::optional<std::size_t> count = text_capacity; count == text_capacity;
+         size_ += *count) {
+      count = decompress_until(end_bit_);
       if (!count) return false;
     }
   }
   // libbz2 objects to these bits unless the block ended exactly at the marker.
-  if (unpack(end_bit_ + bzip2_marker_bits) != 0U) return false;
+  if (decompress_until(end_bit_ + bzip2_marker_bits) != 0U) return false;
 
-  if (size_ <= text_room) {
+  if (size_ <= text_capacity) {
     unread_ = {text_.get(), size_};
   } else {
     to_come_ = size_;
@@ -73,8 +74,8 @@ bool Bzip2Block::open(std::uint64_t bit) {
 
 std::size_t Bzip2Block::read(std::span<char> into) {
   if (unread_.empty() && to_come_ > 0) {
-    unread_ = {text_.get(), unpack(end_bit_).value_or(0)};
-    if (unread_.size() != std::min<std::uint64_t>(to_come_, text_room)) {
+    unread_ = {text_.get(), decompress_until(end_bit_).value_or(0)};
+    if (unread_.size() != std::min<std::uint64_t>(to_come_, text_capacity)) {
       throw_cannot_unpack(file_.name(), "it changed while it was read", "Run the job again.");
     }
     to_come_ -= unread_.size();
@@ -85,7 +86,7 @@ std::size_t Bzip2Block::read(std::span<char> into) {
 }
 
 void Bzip2Block::rewind() {
-  decoder_ = bzip2_library.decoder(unlimited);
+  decoder_ = make_decoder(Codec::bzip2, unlimited);
   loaded_ = "BZh9";  // The block's own level is not known, and the highest admits them all.
   next_bit_ = first_bit_;
 }
@@ -93,8 +94,8 @@ void Bzip2Block::rewind() {
 // The next of the bits before `until_bit`, as whole bytes: so up to seven bits more.
 std::string_view Bzip2Block::load(std::uint64_t until_bit) {
   const std::size_t size =
-      std::min<std::uint64_t>(packed_.size() - 1, (until_bit - next_bit_ + 7) / 8);
-  const std::span<char> bytes(packed_.data(), size + 1);
+      std::min<std::uint64_t>(compressed_.size() - 1, (until_bit - next_bit_ + 7) / 8);
+  const std::span<char> bytes(compressed_.data(), size + 1);
   std::ranges::fill(bytes.subspan(file_.read_at(next_bit_ / 8, bytes)), '\0');
   const int shift = next_bit_ % 8;
   for (std::size_t i = 0; i < size; ++i) {
@@ -107,14 +108,14 @@ std::string_view Bzip2Block::load(std::uint64_t until_bit) {
 }
 
 // Fills text_ as far as the bits before `until_bit` allow. Nothing means that they are damaged.
-std::optional<std::size_t> Bzip2Block::unpack(std::uint64_t until_bit) {
-  Flow flow{.in = loaded_, .out = {text_.get(), text_room}};
+std::optional<std::size_t> Bzip2Block::decompress_until(std::uint64_t until_bit) {
+  Flow flow{.in = loaded_, .out = {text_.get(), text_capacity}};
   do {
     if (flow.in.empty() && next_bit_ < until_bit) flow.in = load(until_bit);
     if (decoder_->step(flow) != Step::more) return std::nullopt;
   } while (!flow.out.empty() && (!flow.in.empty() || next_bit_ < until_bit));
   loaded_ = flow.in;
-  return text_room - flow.out.size();
+  return text_capacity - flow.out.size();
 }
 
 }  // namespace splitmr

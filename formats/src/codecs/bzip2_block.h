@@ -1,4 +1,4 @@
-// Unpacking one block from the middle of a bzip2 file.
+// Decompressing one block from the middle of a bzip2 file.
 #pragma once
 
 #include <splitmr/file.h>
@@ -21,16 +21,16 @@ std::optional<std::uint64_t> next_bzip2_marker(const File& file, std::uint64_t f
 class Bzip2Block {
  public:
   // A block is usually 900 kB of text, but runs of one byte can make it 46 MB. One that does not
-  // fit here is unpacked twice: to check it, and then piece by piece.
-  static constexpr std::size_t text_room = 2 << 20;
+  // fit here is decompressed twice: to check it, and then piece by piece.
+  static constexpr std::size_t text_capacity = 2 << 20;
 
   explicit Bzip2Block(const File& file) : file_(file) {}
 
-  // Unpacks the block whose marker begins at `bit`. True if it is sound: its text has the right
-  // checksum, and another marker follows it directly.
+  // Decompresses the block whose marker begins at `bit`. True if it is valid: its text has the
+  // right checksum, and another marker follows it directly.
   bool open(std::uint64_t bit);
 
-  // These three describe a sound block.
+  // These three describe a valid block.
   std::uint64_t end_bit() const { return end_bit_; }
   std::uint64_t size() const { return size_; }
   std::size_t read(std::span<char> into);
@@ -38,7 +38,7 @@ class Bzip2Block {
  private:
   void rewind();
   std::string_view load(std::uint64_t until_bit);
-  std::optional<std::size_t> unpack(std::uint64_t until_bit);
+  std::optional<std::size_t> decompress_until(std::uint64_t until_bit);
 
   const File& file_;
   std::uint64_t first_bit_ = 0;
@@ -46,8 +46,8 @@ class Bzip2Block {
   std::uint64_t size_ = 0;
 
   std::unique_ptr<Coder> decoder_;
-  std::array<char, 16 << 10> packed_;
-  std::string_view loaded_;     // The part of packed_ that the decoder has yet to take.
+  std::array<char, 16 << 10> compressed_;
+  std::string_view loaded_;     // The part of compressed_ that the decoder has yet to take.
   std::uint64_t next_bit_ = 0;  // Where the next load() begins.
 
   std::unique_ptr<char[]> text_;

@@ -2,9 +2,9 @@
 //
 // A file is a row of streams, and only their starts lie on byte boundaries:
 //
-//     "BZh9"  [block marker, CRC, packed text]...  end marker, CRC of the CRCs, padding
+//     "BZh9"  [block marker, CRC, compressed text]...  end marker, CRC of the CRCs, padding
 //
-// A chunk in mid-file searches its range for the first marker that opens a sound block, and from
+// A chunk in mid-file searches its range for the first marker that opens a valid block, and from
 // there follows the file's structure. It cannot tell a damaged block from a false marker, and
 // passes over both. That is safe because no chunk says what it owns until it has also checked the
 // first block that it does not own. The first chunk thus vouches for the place where the second
@@ -145,7 +145,7 @@ class Bzip2Chunk final : public Source {
   std::uint64_t owned() const override { return owned_; }
 
  private:
-  // Opens the first sound block that begins in the range, other than the file's first.
+  // Opens the first valid block that begins in the range, other than the file's first.
   std::optional<std::uint64_t> search(std::uint64_t from_bit, std::uint64_t until_bit) {
     int false_markers = 0;
     for (auto bit = next_bzip2_marker(file_, from_bit, until_bit); bit;

@@ -15,7 +15,7 @@ inline constexpr std::uint64_t bzip2_end_marker = 0x177245385090;    // Those of
 // The `count` bits, at most 56, that begin at `bit` and lie inside `bytes`.
 std::uint64_t bits_at(std::string_view bytes, std::uint64_t bit, int count);
 
-// Where the first whole marker of either kind begins, at or after `from_bit`. Packed data can
+// Where the first whole marker of either kind begins, at or after `from_bit`. Compressed data can
 // hold the same bits by chance, so a marker is only a place where a block may begin or end.
 std::optional<std::uint64_t> find_bzip2_marker(std::string_view bytes, std::uint64_t from_bit);
 

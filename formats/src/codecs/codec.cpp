@@ -1,4 +1,5 @@
-// The table of codecs, and of the packed formats that splitmr refuses rather than reads as text.
+// The table of codecs, and of the compressed formats that splitmr refuses rather than reads as
+// text.
 #include <fmt/format.h>
 #include <splitmr/codec.h>
 #include <splitmr/error.h>
@@ -17,23 +18,22 @@ struct Supported {
   Codec codec;
   std::string_view name;
   std::string_view suffix;
-  const Library* library;
 };
 
 constexpr std::array<Supported, 8> supported{{
-    {Codec::gzip, "gzip", ".gz", &gzip_library},
-    {Codec::deflate, "deflate", ".deflate", &deflate_library},
-    {Codec::bzip2, "bzip2", ".bz2", &bzip2_library},
-    {Codec::zstd, "zstd", ".zst", &zstd_library},
-    {Codec::xz, "xz", ".xz", &xz_library},
-    {Codec::snappy, "Snappy", ".snappy", &snappy_library},
-    {Codec::lz4, "LZ4", ".lz4", &lz4_library},
-    {Codec::none, "none", "", nullptr},  // Last, because every path ends with its suffix.
+    {Codec::gzip, "gzip", ".gz"},
+    {Codec::deflate, "deflate", ".deflate"},
+    {Codec::bzip2, "bzip2", ".bz2"},
+    {Codec::zstd, "zstd", ".zst"},
+    {Codec::xz, "xz", ".xz"},
+    {Codec::snappy, "Snappy", ".snappy"},
+    {Codec::lz4, "LZ4", ".lz4"},
+    {Codec::none, "none", ""},  // Last, because every path ends with its suffix.
 }};
 
 struct Refused {
   std::string_view suffix;
-  std::string_view unpacker;  // A command that writes the text to its standard output.
+  std::string_view decompressor;  // A command that writes the text to its standard output.
 };
 
 constexpr std::array<Refused, 8> refused{{
@@ -73,15 +73,13 @@ std::string_view without_codec_suffix(std::string_view path) {
   return path.substr(0, path.size() - codec_suffix(codec_of(path)).size());
 }
 
-const Library& library_of(Codec codec) { return *row_of(codec).library; }
-
 void refuse_unsupported_codec(const InputFile& input) {
-  for (const auto& [suffix, unpacker] : refused) {
+  for (const auto& [suffix, decompressor] : refused) {
     if (!has_suffix(input.path, suffix)) continue;
     throw NotText(input,
                   fmt::format("cannot unpack {}: splitmr does not read {} files",
                               input_name(input.path), suffix),
-                  {.decompressor = unpacker});
+                  {.decompressor = decompressor});
   }
 }
 

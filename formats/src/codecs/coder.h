@@ -11,7 +11,7 @@
 
 namespace splitmr {
 
-// The bytes that a Coder has yet to take, and the room that it has yet to fill.
+// The bytes that a Coder has yet to take, and the buffer that it has yet to fill.
 struct Flow {
   std::string_view in;
   std::span<char> out;
@@ -19,7 +19,7 @@ struct Flow {
 };
 
 enum class Step {
-  more,         // Call again, with more input or more room.
+  more,         // Call again, with more input or more space for output.
   ended,        // A member is complete. A decoder's next step begins another.
   damaged,      // The input is not of this format.
   over_memory,  // The member needs more memory than the decoder was given.
@@ -50,7 +50,7 @@ class Coder {
     return status;
   }
 
-  // With fixed, valid parameters, want of memory is the one way for a library to fail to start.
+  // With fixed, valid parameters, lack of memory is the only way for a library to fail to start.
   static void check_allocated(bool allocated) {
     if (!allocated) throw std::bad_alloc();
   }
@@ -59,19 +59,15 @@ class Coder {
 // Reads compressed data from an offset, and returns how many bytes there were.
 using ReadAt = std::function<std::size_t(std::uint64_t offset, std::span<char> into)>;
 
-// What a codec's library provides. Its figures leave out the buffers around a Coder.
-struct Library {
-  std::unique_ptr<Coder> (*decoder)(std::uint64_t memory);
-  std::uint64_t (*decoder_memory)(const ReadAt& read_at);
-};
+// `codec` is not Codec::none. The memory leaves out the buffers around a Coder.
+std::unique_ptr<Coder> make_decoder(Codec codec, std::uint64_t memory);
+std::uint64_t decoder_memory(Codec codec, const ReadAt& read_at);
+// Those two use these.
+std::unique_ptr<Coder> make_zstd_decoder(std::uint64_t memory);
+std::uint64_t zstd_decoder_memory(const ReadAt& read_at);
+std::unique_ptr<Coder> make_block_decoder(Codec codec);
 
-extern const Library gzip_library, deflate_library, bzip2_library, zstd_library, xz_library,
-    snappy_library, lz4_library;
-
-// `codec` is not Codec::none.
-const Library& library_of(Codec codec);
-
-// The same as the public one, from the first bytes of data that is not a file.
+// All that decompress() takes, by the data's header. It is decompress() that reports a bad header.
 std::uint64_t decompressor_memory(Codec codec, const ReadAt& read_at);
 
 // Throws "cannot unpack PATH: CAUSE. REMEDY".

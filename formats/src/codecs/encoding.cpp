@@ -6,17 +6,19 @@
 #include <splitmr/printable.h>
 #include <unicode/ucnv.h>
 
-#include <array>
 #include <cerrno>
 #include <cstring>
 #include <utility>
 #include <vector>
 
+#include "codecs/signatures.h"
+
 // The C library's iconv. Where GNU libiconv is installed, as in a conda environment, <iconv.h>
 // renames these to that library's, which knows fewer encodings and reports bad input differently.
 extern "C" {
 void* iconv_open(const char* to, const char* from);
-std::size_t iconv(void* converter, char** in, std::size_t* in_left, char** out, std::size_t* room);
+std::size_t iconv(void* converter, char** in, std::size_t* in_left, char** out,
+                  std::size_t* out_left);
 int iconv_close(void* converter);
 }
 
@@ -48,27 +50,20 @@ Converter open_converter(const std::string& encoding) {
                   in_quotes(encoding)));
 }
 
-// Gives as much of `pending` as fits.
-std::size_t hand_over(std::string_view& pending, std::span<char> into) {
-  const std::size_t count = pending.copy(into.data(), into.size());
-  pending.remove_prefix(count);
-  return count;
-}
-
-// Turns `head`, and then the rest of `bytes`, into UTF-8.
+// Turns `bytes` into UTF-8.
 class Decoder final : public Source {
  public:
-  Decoder(std::string_view head, std::unique_ptr<Source> bytes, std::string encoding,
-          std::string path)
+  Decoder(std::unique_ptr<Source> bytes, std::string encoding, std::string path)
       : bytes_(std::move(bytes)),
         encoding_(std::move(encoding)),
         path_(std::move(path)),
-        converter_(open_converter(encoding_)),
-        held_(head.copy(input_.data(), head.size())) {}
+        converter_(open_converter(encoding_)) {}
 
   std::size_t read(std::span<char> into) override {
     while (text_.empty() && !ended_) decode_more();
-    return hand_over(text_, into);
+    const std::size_t count = text_.copy(into.data(), into.size());
+    text_.remove_prefix(count);
+    return count;
   }
 
  private:
@@ -80,9 +75,10 @@ class Decoder final : public Source {
 
     char* in = input_.data();
     char* out = output_.data();
-    std::size_t room = output_.size();
+    std::size_t out_left = output_.size();
     // Without input, iconv gives up a letter that it kept back in case an accent followed.
-    const std::size_t result = iconv(converter_.get(), ended_ ? nullptr : &in, &held_, &out, &room);
+    const std::size_t result =
+        iconv(converter_.get(), ended_ ? nullptr : &in, &held_, &out, &out_left);
     const int error = result == static_cast<std::size_t>(-1) ? errno : 0;
     offset_ += in - input_.data();
     if (error == EILSEQ) fail("is not valid");
@@ -108,44 +104,11 @@ class Decoder final : public Source {
   Converter converter_;
   std::vector<char> input_ = std::vector<char>(32 << 10);
   std::vector<char> output_ = std::vector<char>(96 << 10);
-  std::size_t held_;          // The bytes of input_ that are not yet decoded.
+  std::size_t held_ = 0;      // The bytes of input_ that are not yet decoded.
   std::uint64_t offset_ = 0;  // Where they lie in the stream.
   std::string_view text_;     // The part of output_ that read() has yet to give.
   bool at_start_ = true;
   bool ended_ = false;
-};
-
-// On its first read, this puts a Decoder over `bytes` if they need one. Then it stands aside.
-class MarkReader final : public Source {
- public:
-  MarkReader(std::unique_ptr<Source> bytes, std::string encoding, std::string path)
-      : source_(std::move(bytes)), encoding_(std::move(encoding)), path_(std::move(path)) {}
-
-  std::size_t read(std::span<char> into) override {
-    if (!std::exchange(chosen_, true)) choose();
-    return head_.empty() ? source_->read(into) : hand_over(head_, into);
-  }
-
-  std::uint64_t owned() const override { return source_->owned(); }
-
- private:
-  void choose() {
-    for (std::size_t count = 1; count > 0 && head_.size() < longest_mark;) {
-      count = source_->read(std::span(buffer_).subspan(head_.size()));
-      head_ = {buffer_.data(), head_.size() + count};
-    }
-    if (const auto marked = encoding_of_mark(head_); !marked.empty()) encoding_ = marked;
-    if (encoding_.empty() || head_.starts_with(utf8_mark)) return;
-    source_ =
-        std::make_unique<Decoder>(std::exchange(head_, {}), std::move(source_), encoding_, path_);
-  }
-
-  std::unique_ptr<Source> source_;
-  std::string encoding_;
-  std::string path_;
-  std::array<char, longest_mark> buffer_{};
-  std::string_view head_;  // The part of buffer_ that read() has yet to give.
-  bool chosen_ = false;
 };
 
 }  // namespace
@@ -166,7 +129,11 @@ std::string encoding_to_decode(const std::string& encoding) {
 
 std::unique_ptr<Source> decode_text(std::unique_ptr<Source> bytes, const std::string& encoding,
                                     const std::string& path) {
-  return std::make_unique<MarkReader>(std::move(bytes), encoding, path);
+  auto peeked = std::make_unique<Peeked>(std::move(bytes), longest_mark);
+  const std::string_view marked = encoding_of_mark(peeked->head());
+  const std::string name(marked.empty() ? encoding : marked);
+  if (name.empty() || peeked->head().starts_with(utf8_mark)) return peeked;
+  return std::make_unique<Decoder>(std::move(peeked), name, path);
 }
 
 }  // namespace splitmr

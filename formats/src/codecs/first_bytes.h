@@ -11,15 +11,12 @@ namespace splitmr {
 // For what cannot be looked at ahead. It is enough for any codec at its default level.
 inline constexpr std::uint64_t usual_decompressor_memory = 10 << 20;
 
-// Opens the file and completes `input`. Throws if it cannot be read, or is not the text that the
-// job wants. To look inside a compressed file takes at most `memory`.
-void inspect_file(InputFile& input, std::uint64_t memory);
-
-// The same for a member of an archive, which `bytes` gives.
-void inspect_member(InputFile& input, std::unique_ptr<Source> bytes, std::uint64_t memory);
-
-// The same for a pipe. Returns `bytes`, decompressed within `memory` if they are compressed.
-std::unique_ptr<Source> inspect_pipe(const InputFile& input, std::unique_ptr<Source> bytes,
-                                     std::uint64_t memory);
+// Completes `input` from its first bytes. Throws if it cannot be read, or is not the text that the
+// job wants. Decompressing takes at most `memory`.
+//
+// A pipe or a member of an archive comes as `stream`, and the result is its decompressed bytes.
+// With no `stream`, the file is opened by its path, and the result is null.
+std::unique_ptr<Source> inspect(InputFile& input, std::uint64_t memory,
+                                std::unique_ptr<Source> stream = nullptr);
 
 }  // namespace splitmr

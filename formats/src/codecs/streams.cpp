@@ -23,28 +23,28 @@ class Decompressor final : public Source {
         compressed_(std::move(compressed)),
         path_(std::move(path)),
         memory_(memory),
-        decoder_(library_of(codec).decoder(memory > buffer_size ? memory - buffer_size : 1)) {}
+        decoder_(make_decoder(codec, memory > buffer_size ? memory - buffer_size : 1)) {}
 
   std::size_t read(std::span<char> into) override {
-    const std::size_t room = std::min(into.size(), longest_step);
-    flow_.out = into.first(room);
-    while (flow_.out.size() == room) {
+    const std::size_t capacity = std::min(into.size(), longest_step);
+    flow_.out = into.first(capacity);
+    while (flow_.out.size() == capacity) {
       if (flow_.in.empty()) refill();
       if (!inside_member_ && !next_member()) return 0;
 
       const std::size_t offered = flow_.in.size();
       const Step step = decoder_->step(flow_);
-      member_has_text_ |= flow_.out.size() < room;
+      member_has_text_ |= flow_.out.size() < capacity;
       if (step == Step::damaged) throw_damaged();
       if (step == Step::over_memory) throw_over_memory();
       inside_member_ = step == Step::more;
-      if (inside_member_ && flow_.in.size() == offered && flow_.out.size() == room) {
+      if (inside_member_ && flow_.in.size() == offered && flow_.out.size() == capacity) {
         throw_cannot_unpack(path_,
                             fmt::format("it ends in the middle of its {} data", codec_name(codec_)),
                             "Let its writer finish, or replace it with a whole copy.");
       }
     }
-    return room - flow_.out.size();
+    return capacity - flow_.out.size();
   }
 
  private:
@@ -95,13 +95,7 @@ class Decompressor final : public Source {
 }  // namespace
 
 std::uint64_t decompressor_memory(Codec codec, const ReadAt& read_at) {
-  return codec == Codec::none ? 0 : library_of(codec).decoder_memory(read_at) + buffer_size;
-}
-
-std::uint64_t decompressor_memory(Codec codec, const File& file) {
-  return decompressor_memory(codec, [&](std::uint64_t offset, std::span<char> into) {
-    return file.read_at(offset, into);
-  });
+  return codec == Codec::none ? 0 : decoder_memory(codec, read_at) + buffer_size;
 }
 
 std::unique_ptr<Source> decompress(Codec codec, std::unique_ptr<Source> compressed,

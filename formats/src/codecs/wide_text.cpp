@@ -44,18 +44,18 @@ std::u32string units_of(std::string_view head, const WideEncoding& encoding) {
   return units;
 }
 
-bool is_blank(char32_t c) { return c == ' ' || c == '\n' || c == '\r' || c == '\t'; }
+bool is_whitespace(char32_t c) { return c == ' ' || c == '\n' || c == '\r' || c == '\t'; }
 
 bool is_character(char32_t c) {
   constexpr auto control_unassigned_or_private = U_GC_CC_MASK | U_GC_CN_MASK | U_GC_CO_MASK;
-  return is_blank(c) ||
+  return is_whitespace(c) ||
          (U_GET_GC_MASK(static_cast<UChar32>(c)) & control_unassigned_or_private) == 0;
 }
 
 // Any two letters of ASCII also spell a Chinese character.
 bool is_two_plain_bytes(char32_t unit) {
   const auto is_plain = [](char32_t c) {
-    return (c >= 'a' && c <= 'z') || (c >= '0' && c <= '9') || is_blank(c);
+    return (c >= 'a' && c <= 'z') || (c >= '0' && c <= '9') || is_whitespace(c);
   };
   return is_plain(unit >> 8) && is_plain(unit & 0xFF);
 }
@@ -68,11 +68,11 @@ bool is_written_in(const WideEncoding& encoding, std::string_view head) {
   if (size < 3) return false;
   if (encoding.width == 4) return true;
   const auto latin = std::ranges::count_if(units, [](char32_t c) { return c < 0x100; });
-  const auto blanks = std::ranges::count_if(units, is_blank);
-  if (blanks == 0) return latin == size && size >= 8;
+  const auto spaces = std::ranges::count_if(units, is_whitespace);
+  if (spaces == 0) return latin == size && size >= 8;
   if (latin >= size - size / 4) return true;
   // Other scripts have few NULs to go by, and one among a few bytes is no evidence.
-  return (blanks > 1 || size >= 16) && std::ranges::all_of(units, is_character) &&
+  return (spaces > 1 || size >= 16) && std::ranges::all_of(units, is_character) &&
          std::ranges::count_if(units, is_two_plain_bytes) < size / 2 &&
          (std::ranges::any_of(head, is_foreign_to_text) || !is_utf8(head));
 }

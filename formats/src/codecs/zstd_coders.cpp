@@ -71,19 +71,16 @@ std::uint64_t first_window(const ReadAt& read_at) {
   return 0;
 }
 
+}  // namespace
+
 // Later frames go unseen, so the answer is never less than the usual window.
-std::uint64_t decoder_memory(const ReadAt& read_at) {
+std::uint64_t zstd_decoder_memory(const ReadAt& read_at) {
   return std::bit_ceil(std::clamp(first_window(read_at), usual_window, largest_window())) +
          decoder_overhead;
 }
 
-}  // namespace
-
-constinit const Library zstd_library{
-    .decoder = [](std::uint64_t memory) -> std::unique_ptr<Coder> {
-      return std::make_unique<ZstdDecoder>(memory);
-    },
-    .decoder_memory = decoder_memory,
-};
+std::unique_ptr<Coder> make_zstd_decoder(std::uint64_t memory) {
+  return std::make_unique<ZstdDecoder>(memory);
+}
 
 }  // namespace splitmr

@@ -1,6 +1,6 @@
 #include <fcntl.h>
 #include <poll.h>
-#include <splitmr/detail/remote_files.h>
+#include <splitmr/detail/file_system.h>
 #include <splitmr/error.h>
 #include <splitmr/file.h>
 #include <unistd.h>
@@ -14,7 +14,7 @@ namespace {
 
 // Repeats a call that a signal interrupted, or that met a pipe left non-blocking by its owner.
 template <class Call>
-ssize_t patiently(int descriptor, short event, Call call) {
+ssize_t retry_until_ready(int descriptor, short event, Call call) {
   for (;;) {
     const ssize_t result = call();
     if (result >= 0 || (errno != EINTR && errno != EAGAIN)) return result;
@@ -30,12 +30,16 @@ File checked(int descriptor, std::string_view action, const std::string& name) {
 
 }  // namespace
 
-File::File(int descriptor, std::string name) : descriptor_(descriptor), name_(std::move(name)) {}
+File::File(int descriptor, std::string name)
+    : system_(&local_file_system()), descriptor_(descriptor), name_(std::move(name)) {}
 
 File::File(File&& other) noexcept
-    : descriptor_(std::exchange(other.descriptor_, -1)), name_(std::move(other.name_)) {}
+    : system_(other.system_),
+      descriptor_(std::exchange(other.descriptor_, -1)),
+      name_(std::move(other.name_)) {}
 
 File& File::operator=(File&& other) noexcept {
+  std::swap(system_, other.system_);
   std::swap(descriptor_, other.descriptor_);
   std::swap(name_, other.name_);
   return *this;
@@ -45,10 +49,7 @@ File::~File() {
   if (is_open()) ::close(descriptor_);
 }
 
-File File::open(const std::string& path) {
-  if (is_remote(path)) return {-1, path};
-  return checked(::open(path.c_str(), O_RDONLY | O_CLOEXEC), "read", path);
-}
+File File::open(const std::string& path) { return file_system_of(path).open(path); }
 
 File File::temporary(const std::string& folder) {
   int descriptor = ::open(folder.c_str(), O_RDWR | O_TMPFILE | O_CLOEXEC, 0600);
@@ -69,24 +70,14 @@ File File::standard_output() {
 }
 
 std::size_t File::read(std::span<char> into) const {
-  const ssize_t count =
-      patiently(descriptor_, POLLIN, [&] { return ::read(descriptor_, into.data(), into.size()); });
+  const ssize_t count = retry_until_ready(
+      descriptor_, POLLIN, [&] { return ::read(descriptor_, into.data(), into.size()); });
   if (count < 0) throw_system_error("read", name_);
   return count;
 }
 
 std::size_t File::read_at(std::uint64_t offset, std::span<char> into) const {
-  if (!is_open() && is_remote(name_)) return remote_files->read_at(name_, offset, into);
-  std::size_t done = 0;
-  while (done < into.size()) {
-    const ssize_t count = patiently(descriptor_, POLLIN, [&] {
-      return pread(descriptor_, &into[done], into.size() - done, static_cast<off_t>(offset + done));
-    });
-    if (count < 0) throw_system_error("read", name_);
-    if (count == 0) break;
-    done += count;
-  }
-  return done;
+  return system_->read_at(*this, offset, into);
 }
 
 void File::for_each_block(const std::function<void(std::string_view)>& visit) const {
@@ -101,7 +92,7 @@ void File::for_each_block(const std::function<void(std::string_view)>& visit) co
 
 void File::write(std::string_view bytes) const {
   while (!bytes.empty()) {
-    const ssize_t count = patiently(
+    const ssize_t count = retry_until_ready(
         descriptor_, POLLOUT, [&] { return ::write(descriptor_, bytes.data(), bytes.size()); });
     if (count < 0 && errno == EPIPE) throw BrokenPipe();
     if (count < 0) throw_system_error("write", name_);

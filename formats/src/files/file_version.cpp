@@ -1,6 +1,6 @@
 #include <fmt/format.h>
 #include <splitmr/detail/file_version.h>
-#include <splitmr/detail/remote_files.h>
+#include <splitmr/detail/folder.h>
 #include <splitmr/error.h>
 #include <splitmr/printable.h>
 
@@ -25,20 +25,12 @@ bool is_rewritten_in_place(const InputFile& input, const File& file) {
   return true;
 }
 
-void check_only_grown(const InputFile& input, const File& file) {
-  if (status_of(file).size < input.size) throw_changed(input, "shrank");
-  std::array<char, sample_size> head;
-  if (hash_samples(file, input.size, {head.data(), file.read_at(0, head)}) != input.samples)
-    throw_changed(input, "was overwritten");
-  if (is_rewritten_in_place(input, file)) throw_changed(input, "was overwritten or touched");
-}
-
 }  // namespace
 
 std::uint64_t hash_samples(const File& file, std::uint64_t size, std::string_view head) {
   constexpr std::hash<std::string_view> hash;
   std::uint64_t sum = hash(head.substr(0, std::min(size, sample_size)));
-  if (size <= sample_size || is_remote(file.name())) return sum;
+  if (size <= sample_size || !file.system().has_cheap_calls()) return sum;
   std::array<char, sample_size> sample;
   const std::uint64_t count = std::min<std::uint64_t>(1 + (size >> 20), 15);
   const std::uint64_t last = size - sample.size();
@@ -50,7 +42,7 @@ std::uint64_t hash_samples(const File& file, std::uint64_t size, std::string_vie
 }
 
 void check_unchanged(const InputFile& input, const File& file) {
-  if (is_remote(input.path)) return;
+  if (!file.system().has_cheap_calls()) return;
   const auto is_listed_file = [&](const FileStatus& status) {
     return status.is_same_file(input) && status.times.born == input.times.born;
   };
@@ -59,20 +51,11 @@ void check_unchanged(const InputFile& input, const File& file) {
   if (open.size == input.size && open.times == input.times) return;
   const std::optional<FileStatus> named = status_of(input.path);
   if (!named || !is_listed_file(*named)) throw_changed(input, "was replaced, renamed or removed");
-  check_only_grown(input, file);
-}
-
-void recognise(InputFile& input) {
-  const File file = File::open(input.path);
-  const FileStatus now = status_of(file);
-  if (!is_remote(input.path)) {
-    check_only_grown(input, file);
-  } else if (now.size != input.size || now.times != input.times) {
-    throw_changed(input, "changed");
-  }
-  input.device = now.device;
-  input.inode = now.inode;
-  input.times = now.times;
+  if (open.size < input.size) throw_changed(input, "shrank");
+  std::array<char, sample_size> head;
+  if (hash_samples(file, input.size, {head.data(), file.read_at(0, head)}) != input.samples)
+    throw_changed(input, "was overwritten");
+  if (is_rewritten_in_place(input, file)) throw_changed(input, "was overwritten or touched");
 }
 
 void throw_changed(const InputFile& input, std::string_view how) {

@@ -30,11 +30,12 @@ int take_character(std::string_view& text) {
       printable(glob), cause));
 }
 
-// The first of `signs` at or after `from` that is neither escaped nor inside braces.
-std::size_t find_outside_braces(std::string_view text, std::string_view signs, std::size_t from) {
+// The first of `characters` at or after `from` that is neither escaped nor inside braces.
+std::size_t find_outside_braces(std::string_view text, std::string_view characters,
+                                std::size_t from) {
   int depth = 0;
   for (std::size_t i = from; i < text.size(); ++i) {
-    if (depth == 0 && signs.find(text[i]) != npos) return i;
+    if (depth == 0 && characters.find(text[i]) != npos) return i;
     if (text[i] == '\\') {
       ++i;
     } else if (text[i] == '{') {
@@ -104,15 +105,15 @@ Glob::Glob(std::string_view glob) {
 Glob::Steps Glob::parse(std::string_view alternative) {
   Steps steps;
   for (std::string_view rest = alternative; !rest.empty();) {
-    const char sign = rest.front();
-    if (sign == '*' || sign == '?' || sign == '[') {
+    const char first = rest.front();
+    if (first == '*' || first == '?' || first == '[') {
       is_literal_ = false;
       rest.remove_prefix(1);
-      steps.push_back(sign == '[' ? parse_set(rest, alternative)
-                                  : Step{.is_star = sign == '*', .is_negated = true});
+      steps.push_back(first == '[' ? parse_set(rest, alternative)
+                                   : Step{.is_star = first == '*', .is_negated = true});
       continue;
     }
-    if (sign == '\\') rest.remove_prefix(1);
+    if (first == '\\') rest.remove_prefix(1);
     if (rest.empty()) malformed(alternative, "it ends in \\");
     const char* start = rest.data();
     const int character = take_character(rest);

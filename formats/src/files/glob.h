@@ -1,4 +1,4 @@
-// Hadoop's globs: * ? [ab] [a-c] [^a] [!a] {a,b} and \ before a special sign.
+// Hadoop's globs: * ? [ab] [a-c] [^a] [!a] {a,b} and \ before a special character.
 #pragma once
 
 #include <string>

@@ -40,11 +40,10 @@ std::vector<std::string> folders_of_dead_jobs(const std::string& parent, std::st
        entry.increment(error)) {
     const std::string name = entry->path().filename();
     const pid_t job = name.starts_with(prefix) ? std::atoi(&name[prefix.size()]) : 0;
-    struct stat status {};
-    if (job > 0 && kill(job, 0) != 0 && errno == ESRCH &&
-        lstat(entry->path().c_str(), &status) == 0 && status.st_uid == geteuid()) {
+    if (job <= 0 || kill(job, 0) == 0 || errno != ESRCH) continue;
+    if (struct stat status{};
+        lstat(entry->path().c_str(), &status) == 0 && status.st_uid == geteuid())
       folders.push_back(entry->path());
-    }
   }
   return folders;
 }
@@ -65,7 +64,7 @@ Temporary::Temporary(const std::string& prefix, unsigned mode, const std::stop_t
   on_stop_.emplace(stop, [this] { remove(); });
   const std::lock_guard lock(mutex_);
   if (stop.stop_requested()) throw Cancelled();
-  if (mkdir(path_.c_str(), mode) != 0) throw_system_error("create a folder in", parent_of(path_));
+  file_system_of(path_).make_folder(path_, mode, {"create a folder in", parent_of(path_)});
   is_ours_ = true;
 }
 
@@ -83,13 +82,9 @@ void Temporary::keep() {
 
 void Temporary::remove() {
   const std::lock_guard lock(mutex_);
-  std::error_code error;
-  // An empty one can go even when descriptors have run out.
   // A removal fails if another thread adds or removes a name meanwhile.
-  for (int attempt = 0; is_ours_ && attempt < 10; ++attempt) {
-    if (!std::filesystem::remove(path_, error)) std::filesystem::remove_all(path_, error);
-    is_ours_ = !!error;
-  }
+  for (int attempt = 0; is_ours_ && attempt < 10; ++attempt)
+    is_ours_ = !file_system_of(path_).remove(path_, FileSystem::Removal::everything);
 }
 
 }  // namespace splitmr

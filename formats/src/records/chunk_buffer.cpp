@@ -58,9 +58,12 @@ std::unique_ptr<Source> open_stream(const InputFile& input, ReadContext& context
                                        : std::make_unique<FileSource>(context, 0, unlimited / 2);
   const std::uint64_t memory = std::max(input.decompressor_memory, context.max_record);
   is_text = is_text && !input.is_binary;
-  source = input.is_pipe && is_text
-               ? inspect_pipe(input, std::move(source), memory)
-               : decompress(input.codec, std::move(source), input.path, memory);
+  if (input.is_pipe && is_text) {
+    InputFile pipe = input;  // The plan's is shared by threads, so it does not change.
+    source = inspect(pipe, memory, std::move(source));
+  } else {
+    source = decompress(input.codec, std::move(source), input.path, memory);
+  }
   if (is_text || !input.encoding.empty()) {
     source = decode_text(std::move(source), input.encoding, input.path);
   }

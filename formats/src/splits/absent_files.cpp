@@ -1,9 +1,5 @@
-#include "splits/absent_files.h"
-
-#include <fmt/format.h>
-#include <splitmr/error.h>
-#include <splitmr/input_format.h>
-#include <splitmr/printable.h>
+// A listing of files that are known only by name and size. It is filtered as a real one is.
+#include <splitmr/listing.h>
 
 #include <algorithm>
 #include <array>
@@ -12,18 +8,15 @@
 
 #include "codecs/encoding.h"
 #include "splits/path_filter.h"
-#include "splits/saved_listing.h"
 
 namespace splitmr {
 namespace {
 
-using Entry = ListedEntry;
-
 // The length of the folder that holds every entry. It was named outright, so no filter applies.
-std::size_t root_length(const std::vector<Entry>& entries) {
+std::size_t root_length(const std::vector<AbsentFile>& entries) {
   if (entries.empty()) return 0;
   std::string_view root = entries.front().path;
-  for (const Entry& entry : entries) {
+  for (const AbsentFile& entry : entries) {
     root = {root.begin(), std::ranges::mismatch(root, entry.path).in1};
   }
   return root.rfind('/') + 1;
@@ -41,8 +34,8 @@ InputFile absent_file(std::string path, std::uint64_t size, const ListingOptions
   return file;
 }
 
-// The first part of the path below the root that a listing of real files would pass over.
-std::optional<SkippedFile> filter_out(const Entry& entry, std::size_t root, PathFilter& filter,
+// The first name in the path, below the root, that a listing of real files would skip.
+std::optional<SkippedFile> filter_out(const AbsentFile& entry, std::size_t root, PathFilter& filter,
                                       const ListingOptions& options) {
   const std::string_view path = entry.path;
   for (std::size_t begin = root, end = 0; begin < path.size(); begin = end + 1) {
@@ -63,30 +56,19 @@ std::optional<SkippedFile> filter_out(const Entry& entry, std::size_t root, Path
 
 }  // namespace
 
-Listing list_sizes(const std::vector<std::uint64_t>& sizes, const ListingOptions& options) {
-  if (!options.encoding.empty()) check_encoding(options.encoding);
-  Listing listing;
-  for (const std::uint64_t size : sizes) {
-    listing.files.push_back(
-        absent_file(fmt::format("file{}", listing.files.size() + 1), size, options));
-  }
-  return listing;
-}
-
-Listing read_listing(const std::string& path, const ListingOptions& options) {
+Listing list_absent_files(const std::vector<AbsentFile>& entries, const ListingOptions& options) {
   if (!options.encoding.empty()) check_encoding(options.encoding);
   PathFilter filter(options);
-  const auto [entries, is_on_s3] = read_saved_listing(path);
   const std::size_t root = root_length(entries);
   std::set<std::string_view> paths;
-  for (const Entry& entry : entries) paths.insert(entry.path);
-  const auto shows_contents = [&](const Entry& folder) {
+  for (const AbsentFile& entry : entries) paths.insert(entry.path);
+  const auto shows_contents = [&](const AbsentFile& folder) {
     const auto next = paths.lower_bound(folder.path + "/");
     return next != paths.end() && next->starts_with(folder.path + "/");
   };
 
-  Listing listing{.is_on_s3 = is_on_s3};
-  for (const Entry& entry : entries) {
+  Listing listing;
+  for (const AbsentFile& entry : entries) {
     if (auto skipped = filter_out(entry, root, filter, options)) {
       listing.skipped.push_back(std::move(*skipped));
     } else if (!entry.is_folder) {

@@ -1,7 +1,7 @@
 #include "splits/folder_walk.h"
 
 #include <fmt/format.h>
-#include <splitmr/detail/remote_files.h>
+#include <splitmr/detail/folder.h>
 #include <splitmr/error.h>
 #include <splitmr/printable.h>
 
@@ -53,7 +53,7 @@ void drop_what_is_read_twice(std::vector<std::string>& paths, bool has_every_fil
 std::vector<FolderWalk::Entry> FolderWalk::entries(
     const std::string& folder, const std::function<bool(std::string_view)>& is_wanted) {
   std::vector<Entry> found;
-  for_each_name(folder, [&](std::string_view name, bool is_file) {
+  file_system_of(folder).list(folder, [&](std::string_view name, bool is_file) {
     if (!is_wanted(name)) return;
     std::string path = join_path(folder, name);
     if (path.size() >= PATH_MAX) {

@@ -33,7 +33,7 @@ class FolderWalk {
   // By path, and once each.
   std::vector<SkippedFile> take_skipped();
 
-  // Throws if the memory has no room for one more name.
+  // Throws if one more name would exceed ListingOptions::memory.
   void count(std::string_view path);
 
  private:

@@ -64,23 +64,24 @@ InputFile file_named(const std::string& path, std::uint32_t input, const Listing
           .input = input};
 }
 
-void inspect_files(std::vector<InputFile>& files, const ListingOptions& options) {
+void open_files(std::vector<InputFile>& files, const ListingOptions& options) {
   constexpr std::size_t share = 16;
   std::vector<std::exception_ptr> failures((files.size() + share - 1) / share);
   std::vector<char> is_refused(files.size());
-  const auto inspect = [&](std::uint64_t index) {
+  const auto open_share = [&](std::uint64_t index) {
     for (std::size_t i = index * share; i < std::min(files.size(), (index + 1) * share); ++i) {
       try {
         if (!options.binary) refuse_unsupported_codec(files[i]);
-        if (!files[i].is_pipe) inspect_file(files[i], options.memory);
+        if (!files[i].is_pipe) inspect(files[i], options.memory);
       } catch (const Error& error) {
         is_refused[i] = dynamic_cast<const NotText*>(&error) != nullptr ? 1 : 0;
         if (!failures[index]) failures[index] = std::current_exception();
       }
     }
   };
-  if (options.for_each) options.for_each(failures.size(), inspect);
-  for (std::size_t index = 0; !options.for_each && index < failures.size(); ++index) inspect(index);
+  if (options.for_each) options.for_each(failures.size(), open_share);
+  for (std::size_t index = 0; !options.for_each && index < failures.size(); ++index)
+    open_share(index);
   try {
     for (const std::exception_ptr& failure : failures) {
       if (failure) std::rethrow_exception(failure);
@@ -130,7 +131,7 @@ void add_members(InputFile archive_file, const ListingOptions& options, PathFilt
     member.inode = archive->inode;
     try {
       refuse_unsupported_codec(member);
-      inspect_member(member, cursor.read(), options.memory);
+      inspect(member, options.memory, cursor.read());
     } catch (const NotText& refusal) {
       refusals.emplace(files.size() - 1, refusal);
     }

@@ -10,9 +10,9 @@ namespace splitmr {
 // What is known of a file before it is opened.
 InputFile file_named(const std::string& path, std::uint32_t input, const ListingOptions& options);
 
-// Opens and completes all but the pipes. That is most of a listing's work, so threads may share it.
+// Inspects each file that is not a pipe. That is most of a listing's work, so threads may share it.
 // Of several failures, the first in order is thrown.
-void inspect_files(std::vector<InputFile>& files, const ListingOptions& options);
+void open_files(std::vector<InputFile>& files, const ListingOptions& options);
 
 // Appends the members that pass `filter` to `files`. `walk` notes those that do not.
 void add_members(InputFile archive_file, const ListingOptions& options, PathFilter& filter,

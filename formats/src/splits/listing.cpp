@@ -4,7 +4,6 @@
 #include <splitmr/error.h>
 #include <splitmr/listing.h>
 #include <splitmr/printable.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <utility>
@@ -42,8 +41,8 @@ class Lister {
         add_item(local_path(item));
       }
     }
-    inspect_files(files_, options_);
-    // --include has let pass whatever is named as an archive.
+    open_files(files_, options_);
+    // --include kept every file that is named like an archive. Drop those that are not one.
     std::erase_if(files_, [&](const InputFile& file) {
       return !file.is_archive && !file.is_pipe && !filter_.includes(last_name(file.path)) &&
              walk_.skips(file.path, skip_reason::not_included);
@@ -61,7 +60,7 @@ class Lister {
  private:
   void add_item(const std::string& item) {
     const std::size_t first = files_.size();
-    const auto status = item == "-" ? status_of(STDIN_FILENO, "standard input") : status_of(item);
+    const auto status = item == "-" ? status_of(File::standard_input()) : status_of(item);
     if (status && (item == "-" || status->kind == Kind::other)) return add_pipe(item, *status);
     has_filtered_ = true;
     if (!status) {

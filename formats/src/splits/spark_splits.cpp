@@ -35,7 +35,7 @@ std::vector<Chunks> cut(const InputFormat& format, const Plan& plan) {
   return all;
 }
 
-void pack(std::span<const Chunks> all, Weight room, Plan& plan) {
+void pack(std::span<const Chunks> all, Weight capacity, Plan& plan) {
   const Weight open_cost = plan.options().spark.open_cost;
   std::vector<Chunk> open;
   Weight weight = 0;
@@ -48,8 +48,8 @@ void pack(std::span<const Chunks> all, Weight room, Plan& plan) {
   for (const Chunks& some : all) {
     const std::uint64_t length = some.first.length;
     for (std::uint64_t i = 0; i < some.count; ++i) {
-      if (weight + length > room || some.first.file->is_pipe) close();
-      if (weight == 0 && length + open_cost + length > room && i + 1 < some.count) {
+      if (weight + length > capacity || some.first.file->is_pipe) close();
+      if (weight == 0 && length + open_cost + length > capacity && i + 1 < some.count) {
         close();
         plan.add(some[i], some.count - 1 - i);  // No two of these fit in a split.
         i = some.count - 1;

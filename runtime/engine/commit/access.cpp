@@ -2,7 +2,7 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
-#include <splitmr/detail/remote_files.h>
+#include <splitmr/detail/folder.h>
 #include <splitmr/error.h>
 #include <splitmr/printable.h>
 #include <sys/stat.h>
@@ -16,23 +16,23 @@ namespace {
 
 constexpr const char* acl_name = "system.posix_acl_access";
 
-struct stat look_at(const std::string& path) {
-  struct stat status {};
-  if (lstat(path.c_str(), &status) != 0) throw_system_error("look at", path);
-  return status;
+FileStatus look_at(const std::string& path) {
+  if (const std::optional<FileStatus> status = link_status_of(path)) return *status;
+  errno = ENOENT;
+  throw_system_error("look at", path);
 }
 
 }  // namespace
 
 Access::Access(const std::string& path)
     : acl_(std::max<ssize_t>(lgetxattr(path.c_str(), acl_name, nullptr, 0), 0), '\0') {
-  const struct stat status = look_at(path);
-  mode_ = status.st_mode & ALLPERMS;
-  group_ = status.st_gid;
+  const FileStatus status = look_at(path);
+  mode_ = status.mode;
+  group_ = status.group;
   if (!acl_.empty()) lgetxattr(path.c_str(), acl_name, acl_.data(), acl_.size());
 }
 
-// The same bits mean other people under another group or ACL, so only the owner's then stay.
+// Under another group or ACL the same bits admit other people. If those differ, keep the owner's.
 std::optional<Access> Access::of_files_in(const std::string& folder) {
   std::optional<Access> all;
   for (const std::string& name : names_in(folder)) {
@@ -50,16 +50,16 @@ void Access::give_to(const std::string& path) const {
       (acl_.empty() || lsetxattr(path.c_str(), acl_name, acl_.data(), acl_.size(), 0) == 0);
   // A file system with no modes, such as FAT, refuses; but there all files are alike.
   if (chmod(path.c_str(), means_the_same ? mode_ : mode_ & S_IRWXU) != 0 &&
-      (look_at(path).st_mode & ALLPERMS & ~mode_) != 0) {
+      (look_at(path).mode & ~mode_) != 0) {
     throw_system_error("set the permissions of", path);
   }
 }
 
 void check_is_ours_to_replace(const std::string& path) {
-  if (is_remote(path)) return;  // Its own file system decides.
-  const struct stat status = look_at(path);
-  const bool is_ours = status.st_uid == geteuid();
-  if (is_ours && (status.st_mode & S_IWUSR) != 0) return;
+  const FileStatus status = look_at(path);
+  if (!status.owner) return;  // The file system applies its own rules.
+  const bool is_ours = status.owner == geteuid();
+  if (is_ours && (status.mode & S_IWUSR) != 0) return;
   throw Error(fmt::format("{} will not be replaced: it is {}. Choose a new name.", printable(path),
                           is_ours ? "read-only" : "another user's"));
 }

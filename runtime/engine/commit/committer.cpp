@@ -21,8 +21,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-const std::string attempts = "_temporary";  // as in Hadoop
-
 // check_can_be_moved() makes a folder beside the staging one, and one inside that.
 constexpr std::string_view probe_suffix = "-probe";
 constexpr std::string_view probe_filler = "filler";
@@ -63,20 +61,18 @@ Committer::Committer(const Destination& destination, const Plan& plan, Threads& 
       parent_(parent_of(output_)) {
   const std::stop_token stop = threads.stop();
   if (output_.empty()) throw UsageError("OUTPUT is empty. Name a new folder, or - to print.");
-  const bool replaces = destination.is_file
-                            ? is_file_to_be_replaced(destination.path, destination.overwrite, plan)
-                            : is_to_be_replaced(output_, destination.overwrite, plan);
+  const bool replaces = is_to_be_replaced(destination, plan);
   on_stop_.emplace(stop, [this] { abandon(); });
   try {
     const std::lock_guard lock(mutex_);
     if (stop.stop_requested()) throw Cancelled();
     make_parents(parent_);
-    // This says why a name cannot be used, such as that it is too long.
+    // access() says why a name cannot be used, such as that it is too long.
     if (access(output_.c_str(), F_OK) != 0 && errno != ENOENT)
       throw_system_error("create", output_);
-    // What is to replace an output stays private until it has been given that one's access.
+    // A replacement stays private until it has been given the old output's permissions.
     staging_path_ = staging_.emplace(prepare_staging(parent_), replaces ? 0700 : 0777).path();
-    if (mkdir(join_path(staging(), attempts).c_str(), 0777) != 0)
+    if (mkdir(join_path(staging_path_, attempts_folder).c_str(), 0777) != 0)
       throw_system_error("create", output_);
     if (replaces && !destination.is_file) check_can_be_moved();
   } catch (...) {
@@ -101,7 +97,7 @@ void Committer::make_parents(const std::string& folder) {
 // onto a folder that is not empty, so it should fail, and the kernel reports those causes first. If
 // it succeeds all the same, the old output is put back.
 void Committer::check_can_be_moved() const {
-  const std::string target = staging() + std::string(probe_suffix);
+  const std::string target = staging_path_ + std::string(probe_suffix);
   const std::string filler = join_path(target, probe_filler);
   const bool has_moved = mkdir(target.c_str(), 0700) == 0 && mkdir(filler.c_str(), 0700) == 0 &&
                          std::rename(output_.c_str(), target.c_str()) == 0;
@@ -124,12 +120,12 @@ File Committer::create(const std::string& name) {
   if (is_abandoned_) throw Cancelled();
   // Messages give the name that the user knows.
   const std::string known_as = destination_.is_file ? output_ : join_path(output_, name);
-  if (link_status_of(join_path(staging(), name))) throw_written_twice(known_as);
-  return create_file(join_path(staging(), name), known_as, O_EXCL);
+  if (link_status_of(join_path(staging_path_, name))) throw_written_twice(known_as);
+  return create_file(join_path(staging_path_, name), known_as, O_EXCL);
 }
 
 void Committer::remove(const std::string& name) {
-  if (unlink(join_path(staging(), name).c_str()) != 0) {
+  if (unlink(join_path(staging_path_, name).c_str()) != 0) {
     throw_system_error("remove", join_path(output_, name));
   }
 }
@@ -137,43 +133,19 @@ void Committer::remove(const std::string& name) {
 Temporary Committer::make_attempt_folder() {
   const std::lock_guard lock(mutex_);
   if (is_abandoned_) throw Cancelled();
-  return {join_path(staging(), attempts + "/attempt-"), 0777};
+  return {join_path(staging_path_, attempts_folder) + "/attempt-", 0777};
 }
 
 void Committer::adopt(const std::string& folder, bool is_synced) {
   const std::lock_guard lock(mutex_);
   if (is_abandoned_) throw Cancelled();
-  for (const std::string& name : names_in(folder)) {
-    if (name == attempts) throw_written_twice(join_path(output_, name));
-    move_in(folder, name);
-    has_side_files_ |= !is_synced;
-  }
-}
-
-// Tasks may share a folder, but not a file.
-void Committer::move_in(const std::string& folder, const std::string& name) {
-  using Kind = FileStatus::Kind;
-  const std::string from = join_path(folder, name);
-  const std::string to = join_path(staging(), name);
-  const Kind kind = link_status_of(from).value_or(FileStatus()).kind;
-  const std::optional<FileStatus> taken = link_status_of(to);
-  if (kind != Kind::file && kind != Kind::folder) {
-    throw Error(fmt::format("the side file {} is a link or a special file. Write a copy instead.",
-                            printable(name)));
-  }
-  if (taken && (kind == Kind::file || taken->kind != kind))
-    throw_written_twice(join_path(output_, name));
-  if (!taken &&
-      (kind == Kind::file ? std::rename(from.c_str(), to.c_str()) : mkdir(to.c_str(), 0777)) != 0) {
-    throw_system_error("create", join_path(output_, name));
-  }
-  if (kind == Kind::file) return;
-  for (const std::string& inner : names_in(from)) move_in(folder, join_path(name, inner));
+  has_side_files_ |= !is_synced && !names_in(folder).empty();
+  move_contents(folder, staging_path_, output_);
 }
 
 void Committer::commit(const std::vector<std::string>& parts) {
   std::error_code ignored;
-  fs::remove_all(join_path(staging(), attempts), ignored);
+  fs::remove_all(join_path(staging_path_, attempts_folder), ignored);
   if (!destination_.is_attempt) {
     File marker = create(std::string(success_marker));
     marker.write(destination_.marker_text);
@@ -181,16 +153,16 @@ void Committer::commit(const std::vector<std::string>& parts) {
     marker.close();
   }
   for (const std::string& part : parts) {
-    if (status_of(join_path(staging(), part))) continue;
+    if (status_of(join_path(staging_path_, part))) continue;
     throw Error(
         fmt::format("another program removed parts from {} while the job ran. Run it again.",
-                    printable(staging())));
+                    printable(staging_path_)));
   }
   if (destination_.sync) sync_staging(parts);
 
   const std::lock_guard lock(mutex_);
   if (is_abandoned_) throw Cancelled();
-  if (is_to_be_replaced(output_, destination_.overwrite, plan_)) {
+  if (is_to_be_replaced(destination_, plan_)) {
     replace();
   } else {
     publish();
@@ -207,11 +179,11 @@ void Committer::commit(const std::vector<std::string>& parts) {
 }
 
 void Committer::commit_file(const std::string& part) {
-  const std::string from = join_path(staging(), part);
+  const std::string from = join_path(staging_path_, part);
   if (destination_.sync) File::open(from).sync();
   const std::lock_guard lock(mutex_);
   if (is_abandoned_) throw Cancelled();
-  if (is_file_to_be_replaced(output_, destination_.overwrite, plan_)) {
+  if (is_to_be_replaced(destination_, plan_)) {
     Access(output_).give_to(from);
     if (std::rename(from.c_str(), output_.c_str()) != 0) throw_system_error("replace", output_);
   } else if (!rename_with(RENAME_NOREPLACE, from, output_) &&
@@ -235,8 +207,8 @@ void Committer::sync_parents() try {
 }
 
 void Committer::sync_staging(const std::vector<std::string>& parts) const {
-  const File folder = File::open(staging());
-  // For many files, one wait for the whole file system is much the shorter.
+  const File folder = File::open(staging_path_);
+  // With many files, one sync of the whole file system is much faster than one for each.
   if (parts.size() > 256 || has_side_files_) {
     if (syncfs(folder.descriptor()) != 0) throw_system_error("sync", output_);
     return;
@@ -252,38 +224,28 @@ void Committer::sync_staging(const std::vector<std::string>& parts) const {
 }
 
 void Committer::publish() {
-  if (rename_with(RENAME_NOREPLACE, staging(), output_)) return;
+  if (rename_with(RENAME_NOREPLACE, staging_path_, output_)) return;
   // A plain rename can replace only an empty folder, so no job's output is at risk.
-  if (flags_are_unsupported() && std::rename(staging().c_str(), output_.c_str()) == 0) return;
+  if (flags_are_unsupported() && std::rename(staging_path_.c_str(), output_.c_str()) == 0) return;
   if (errno != EEXIST && errno != ENOTEMPTY) throw_system_error("create", output_);
-  if (is_to_be_replaced(output_, destination_.overwrite, plan_))
-    return replace();  // Another job won.
+  if (is_to_be_replaced(destination_, plan_)) return replace();  // Another job won.
   throw Error(fmt::format("another program made and removed {} just now. Run the job again.",
                           printable(output_)));
 }
 
 void Committer::replace() {
   if (const std::optional<Access> of_files = Access::of_files_in(output_)) {
-    for (const fs::directory_entry& entry : fs::recursive_directory_iterator(staging())) {
+    for (const fs::directory_entry& entry : fs::recursive_directory_iterator(staging_path_)) {
       if (entry.is_regular_file()) of_files->give_to(entry.path());
     }
   }
-  Access(output_).give_to(staging());
-  if (rename_with(RENAME_EXCHANGE, staging(), output_)) {
-    old_output_ = staging();
+  Access(output_).give_to(staging_path_);
+  if (rename_with(RENAME_EXCHANGE, staging_path_, output_)) {
+    old_output_ = staging_path_;
     return;
   }
   if (!flags_are_unsupported()) throw_system_error("replace", output_);
-  // If we are killed between the two renames, no later job will take this name for dead staging.
-  const std::string parked = join_path(parent_, with_random_digits("splitmr-old-output-"));
-  if (std::rename(output_.c_str(), parked.c_str()) != 0) throw_system_error("replace", output_);
-  if (std::rename(staging().c_str(), output_.c_str()) != 0) {
-    const int cause = errno;
-    const bool is_back = std::rename(parked.c_str(), output_.c_str()) == 0;
-    errno = cause;
-    throw_system_error("replace", is_back ? output_ : output_ + " (the old one is " + parked + ")");
-  }
-  old_output_ = parked;
+  old_output_ = replace_in_two_steps(staging_path_, output_);
 }
 
 void Committer::abandon() {

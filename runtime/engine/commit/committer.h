@@ -19,7 +19,7 @@
 
 namespace splitmr {
 
-// Removes what dead jobs have left in `parent`, and returns how this job's folders there start.
+// Removes what dead jobs have left in `parent`, and returns the prefix for this job's folders.
 std::string prepare_staging(const std::string& parent);
 
 class Committer {
@@ -44,10 +44,8 @@ class Committer {
   void commit_file(const std::string& part);
 
  private:
-  const std::string& staging() const { return staging_path_; }
   void make_parents(const std::string& folder);
   void check_can_be_moved() const;
-  void move_in(const std::string& folder, const std::string& name);
   void sync_staging(const std::vector<std::string>& parts) const;
   void sync_parents();
   void publish();

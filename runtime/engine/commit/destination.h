@@ -5,6 +5,7 @@
 #include <splitmr/output_format.h>
 
 #include <memory>
+#include <optional>
 #include <string>
 
 namespace splitmr {
@@ -19,6 +20,7 @@ struct Destination {
   // It is what one attempt on a cluster adds to the job's output: some parts, and no _SUCCESS.
   bool is_attempt = false;
   std::string replaced_path;  // the job's own, for such an attempt or a task that is replayed
+  std::optional<std::string> header;  // in place of the format's, for such an attempt
   bool is_between_steps = false;
   std::string marker_text;  // the contents of _SUCCESS
 

@@ -1,10 +1,10 @@
 #include "engine/commit/output_folder.h"
 
 #include <fmt/format.h>
-#include <splitmr/detail/remote_files.h>
+#include <splitmr/detail/folder.h>
+#include <splitmr/detail/temporary.h>
 #include <splitmr/error.h>
 #include <splitmr/printable.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <set>
@@ -31,25 +31,7 @@ bool is_output_name(std::string_view name) {
                           printable(output), cause));
 }
 
-}  // namespace
-
-void check_output_name(const std::string& output) {
-  const std::string_view path = without_slashes(output);
-  if (("/" + output).find(fmt::format("/{}staging-", own_prefix)) == std::string::npos &&
-      !last_name(path).starts_with(own_prefix))
-    return;
-  throw UsageError(fmt::format(
-      "{} has a name that splitmr keeps for unfinished output. Choose another.", printable(path)));
-}
-
-void throw_written_twice(std::string_view name) {
-  throw Error(
-      fmt::format("{} is written twice. Give each task's side files names of their own, as with "
-                  "$mapreduce_task_partition, and none that a part has.",
-                  printable(name)));
-}
-
-bool is_to_be_replaced(const std::string& output, bool overwrite, const Plan& plan) {
+bool is_folder_to_be_replaced(const std::string& output, bool overwrite, const Plan& plan) {
   const std::optional<FileStatus> status = link_status_of(output);
   if (!status) return false;
   const bool is_folder = status->kind == FileStatus::Kind::folder;
@@ -113,17 +95,79 @@ bool is_file_to_be_replaced(const std::string& output, bool overwrite, const Pla
   return true;
 }
 
+}  // namespace
+
+void check_output_name(const std::string& output) {
+  const std::string_view path = without_slashes(output);
+  if (("/" + output).find(fmt::format("/{}staging-", own_prefix)) == std::string::npos &&
+      !last_name(path).starts_with(own_prefix))
+    return;
+  throw UsageError(fmt::format(
+      "{} has a name that splitmr keeps for unfinished output. Choose another.", printable(path)));
+}
+
+void throw_written_twice(std::string_view name) {
+  throw Error(
+      fmt::format("{} is written twice. Give each task's side files names of their own, as with "
+                  "$mapreduce_task_partition, and none that a part has.",
+                  printable(name)));
+}
+
+bool is_to_be_replaced(const Destination& output, const Plan& plan) {
+  if (output.is_file) return is_file_to_be_replaced(output.path, output.overwrite, plan);
+  return is_folder_to_be_replaced(std::string(without_slashes(output.path)), output.overwrite,
+                                  plan);
+}
+
+void move_contents(const std::string& from, const std::string& to, const std::string& output,
+                   const std::string& subfolder) {
+  using Kind = FileStatus::Kind;
+  FileSystem& system = file_system_of(to);
+  for (const std::string& entry : names_in(join_path(from, subfolder))) {
+    const std::string name = join_path(subfolder, entry);
+    const std::string known_as = join_path(output, name);
+    const Kind kind = link_status_of(join_path(from, name)).value_or(FileStatus()).kind;
+    if (kind != Kind::file && kind != Kind::folder) {
+      throw Error(fmt::format("the side file {} is a link or a special file. Write a copy instead.",
+                              printable(name)));
+    }
+    const std::optional<FileStatus> taken = link_status_of(join_path(to, name));
+    if (name == attempts_folder || (taken && (kind == Kind::file || taken->kind != kind)))
+      throw_written_twice(known_as);
+    if (kind == Kind::file) {
+      system.rename(join_path(from, name), join_path(to, name), {"create", known_as});
+    } else {
+      if (!taken) system.make_folder(join_path(to, name), 0777, {"create", known_as});
+      move_contents(from, to, output, name);
+    }
+  }
+}
+
+std::string replace_in_two_steps(const std::string& from, const std::string& output) {
+  FileSystem& system = file_system_of(output);
+  // If we are killed between the renames, no later job will mistake this name for dead staging.
+  std::string old = join_path(parent_of(output), with_random_digits("splitmr-old-output-"));
+  system.rename(output, old, {"replace", output});
+  try {
+    system.rename(from, output, {"replace", output});
+  } catch (const Error&) {
+    system.rename(old, output, {"replace", output + " (the old one is " + old + ")"});
+    throw;
+  }
+  return old;
+}
+
 void remove_output_folder(const std::string& folder) noexcept {
   if (folder.empty()) return;
+  FileSystem& system = file_system_of(folder);
   try {
-    if (is_remote(folder)) return remote_files->remove(folder);
     for (const std::string& name : names_in(folder)) {
-      if (is_output_name(name)) unlink(join_path(folder, name).c_str());
+      if (is_output_name(name)) system.remove(join_path(folder, name), FileSystem::Removal::file);
     }
   } catch (const std::exception&) {
     // It cannot be listed, as when descriptors have run out; but it may be empty.
   }
-  rmdir(folder.c_str());
+  system.remove(folder, FileSystem::Removal::empty_folder);
 }
 
 }  // namespace splitmr

@@ -14,7 +14,10 @@ Parts::Parts(const Destination& destination, const Plan& inputs, Options options
            .member_bytes =
                options_.member_bytes != 0 ? options_.member_bytes : member_bytes(destination.codec),
            .memory = options_.memory,
-           .header = [&destination] { return destination.format->header(); },
+           .header =
+               [&destination] {
+                 return destination.header ? *destination.header : destination.format->header();
+               },
            .omits_empty_parts = options_.omits_empty_parts && !destination.is_file,
            .parts = destination.joins_parts() ? std::min<std::uint64_t>(options_.count, 1)
                                               : options_.count},

@@ -9,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include "external/resolved_files.h"
 #include "frontend/steps/steps.h"
 
 namespace splitmr {
@@ -54,14 +55,14 @@ class CommandLine {
   void require(const Arguments& rest, std::size_t least) const;
   // Has parse() add each option that it applies to `given`.
   void record_in(std::vector<GivenOption>& given) { given_ = &given; }
-  // Has it end by shipping the settings to a cluster's tasks.
-  void ship(Settings& settings) { settings_ = &settings; }
+  // Has parse() call `finish` once it has applied all the options.
+  void after_options(std::function<void()> finish) { finish_ = std::move(finish); }
 
  private:
   Help help_;
   std::vector<std::pair<std::string, std::vector<Option>>> groups_;
   std::vector<GivenOption>* given_ = nullptr;
-  Settings* settings_ = nullptr;
+  std::function<void()> finish_;
 };
 
 std::string_view version();
@@ -79,6 +80,7 @@ struct Command {
   std::size_t from_step = 1;
   // Files and folders that the job reads beside its input, such as its script.
   std::vector<std::string> job_files;
+  ResolvedFiles resolved;
 
   std::vector<TaskId> failing;
   bool drops_combiner = false;

@@ -10,7 +10,6 @@
 #include <map>
 #include <sstream>
 
-#include "engine/job/shipping.h"
 #include "frontend/command/command.h"
 
 namespace splitmr {
@@ -167,7 +166,7 @@ Arguments CommandLine::parse(const Arguments& arguments, std::size_t least) cons
       if (!option.value.empty()) given_->back().value = option.value.front();
     }
   }
-  if (settings_ != nullptr) ship_settings(*settings_);
+  if (finish_) finish_();
   require(rest, least);
   return rest;
 }

@@ -6,7 +6,6 @@
 #include <charconv>
 
 #include "engine/job/budget.h"
-#include "engine/job/shipping.h"
 #include "frontend/command/command.h"
 #include "frontend/command/hadoop_task.h"
 
@@ -137,10 +136,7 @@ void add_input_options(CommandLine& line, JobSpec& spec) {
                // As spark-submit spells -D.
                if (path.starts_with("spark.") && path.find('=') != path.npos)
                  return define(settings, path);
-               once([&] {
-                 settings.load(path, spec.memory != 0 ? spec.memory : Machine::here().memory / 4);
-                 return Answer();
-               });
+               settings.load(path, spec.memory != 0 ? spec.memory : Machine::here().memory / 4);
              }}});
   line.add(
       "Input",
@@ -221,7 +217,6 @@ void add_plan_options(CommandLine& line, JobSpec& spec, bool& quiet) {
 void add_job_options(CommandLine& line, Command& command) {
   JobSpec& spec = command.spec;
   line.record_in(command.given);
-  line.ship(spec.settings);
   add_input_options(line, spec);
   line.add("Output",
            {{",o", "FILE", "write one file, in place of OUTPUT; its suffix may compress it",

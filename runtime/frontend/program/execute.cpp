@@ -137,6 +137,7 @@ int program_main(int argc, char** argv, std::shared_ptr<const Program> program, 
     };
     if (!arguments.empty() && arguments.front() == check_marker)
       return check(command, [&] { prepare({arguments.begin() + 1, arguments.end()}); });
+    spark::share_resolved_options(command);
     prepare(arguments);
     execute(command);
     return 0;

@@ -23,10 +23,10 @@ struct Label {
   }
 };
 
-std::string_view bytes_of(const Run& run, std::uint64_t offset, std::span<char> room) {
-  if (run.file == nullptr) return {run.memory.data() + offset, room.size()};
-  read_spilled(run, offset, room);
-  return {room.data(), room.size()};
+std::string_view bytes_of(const Run& run, std::uint64_t offset, std::span<char> buffer) {
+  if (run.file == nullptr) return {run.memory.data() + offset, buffer.size()};
+  read_spilled(run, offset, buffer);
+  return {buffer.data(), buffer.size()};
 }
 
 }  // namespace
@@ -35,7 +35,7 @@ void send_blocks(const Shuffle& shuffle, std::uint32_t reduces,
                  const std::vector<std::string>& cuts, Link& link) {
   const std::vector<Run>& runs = shuffle.runs();
   std::vector<RunPosition> sent(runs.size());
-  std::vector<char> room(block_bytes);
+  std::vector<char> buffer(block_bytes);
   Pages scratch;
   for (std::uint32_t partition = 0; partition < reduces; ++partition) {
     std::string next_key(shuffle.partition_bytes(), '\0');
@@ -51,7 +51,7 @@ void send_blocks(const Shuffle& shuffle, std::uint32_t reduces,
       label.run = {end.offset - begin.offset, end.rank - begin.rank,
                    largest_record_in({&run, begin.offset, end.offset})};
       for (std::uint64_t at = begin.offset; at < end.offset; at += block_bytes, ++label.serial) {
-        const auto block = std::span(room).first(std::min(block_bytes, end.offset - at));
+        const auto block = std::span(buffer).first(std::min(block_bytes, end.offset - at));
         link.send(Message::of("block", label, bytes_of(run, at, block)));
       }
     }
@@ -103,16 +103,16 @@ std::vector<Amount> sample_keys(const Shuffle& shuffle, const Program& program, 
 }
 
 std::vector<std::string> choose_cuts(std::vector<Amount> samples, std::uint32_t reduces) {
-  std::ranges::sort(samples, {}, &Amount::name);
+  std::ranges::sort(samples, {}, &Amount::first);
   double total = 0;
-  for (const Amount& sample : samples) total += static_cast<double>(sample.value);
+  for (const auto& [key, weight] : samples) total += static_cast<double>(weight);
   std::vector<std::string> cuts;
   double passed = 0;
-  for (const Amount& sample : samples) {
-    passed += static_cast<double>(sample.value);
+  for (const auto& [key, weight] : samples) {
+    passed += static_cast<double>(weight);
     while (cuts.size() + 1 < reduces &&
            passed * reduces > total * static_cast<double>(cuts.size() + 1))
-      cuts.push_back(sample.name);
+      cuts.push_back(key);
   }
   cuts.resize(reduces - 1);  // With no samples, any key will do.
   return cuts;

@@ -4,6 +4,7 @@
 #include <splitmr/printable.h>
 
 #include <chrono>
+#include <filesystem>
 #include <map>
 #include <set>
 #include <sstream>
@@ -22,16 +23,17 @@ namespace {
 constexpr std::uint64_t samples_per_reduce = 1000;
 constexpr std::string_view own_line = "splitmr: ";
 
-// What the job asks of spark.task.maxFailures: exactly this many, or if that is 0, at least that.
+// What the job asks of spark.task.maxFailures: an exact number (or 0), and a minimum.
 std::pair<std::int64_t, int> attempts_of(const Command& command, const Steps& steps) {
-  const int doomed = command.failing.empty() ? 0 : 1;
+  const int planted_failures = command.failing.empty() ? 0 : 1;
   std::int64_t most = 0;
   for (const Step& step : steps.all) {
     for (const std::string_view key : {keys::map_attempts, keys::reduce_attempts}) {
-      if (step.settings.is_set(key)) most = std::max(most, step.settings.number(key) + doomed);
+      if (step.settings.is_set(key))
+        most = std::max(most, step.settings.number(key) + planted_failures);
     }
   }
-  return {most, 1 + doomed};
+  return {most, 1 + planted_failures};
 }
 
 // A Spark task is one split. But it is all the splits of a file that can be read only from its
@@ -58,7 +60,7 @@ std::vector<Message> order_maps(const JobPlan& plan) {
   return tasks;
 }
 
-// A task's last notice is the cause.
+// The last of splitmr's own messages in a failed task's log is the cause of the failure.
 [[noreturn]] void throw_failure(int status, std::string_view log) {
   const std::size_t start = ("\n" + std::string(log)).rfind(fmt::format("\n{}", own_line));
   if (status > 2 || start == log.npos) {
@@ -93,9 +95,9 @@ std::vector<Report> run_tasks(Link& link, const std::vector<Message>& maps, std:
   if (by_task.size() != maps.size() + reduces) throw Error("Spark has left out some tasks.");
   std::vector<Report> reports;
   std::set<std::string> notices;  // Many tasks may give the same one.
-  for (auto& [task, said] : by_task) {
-    reports.push_back(std::move(said.first));
-    std::istringstream log(said.second);
+  for (auto& [task, result] : by_task) {
+    reports.push_back(std::move(result.first));
+    std::istringstream log(result.second);
     for (std::string line; link.job.samples == 0 && std::getline(log, line);) {
       if (!line.starts_with(own_line) || notices.insert(line).second) print_message(line + "\n");
     }
@@ -132,7 +134,7 @@ JobResult run_on_spark(const Command& command, const Step& step, const RunContro
   }
   Link& link = Link::get();
   StepOutput output(*plan, link, control.stop);
-  const SharedFolder shared(step, link, control.stop);
+  const Temporary shared = make_shared_folder(step, control.stop);
   for (Observer* observer : control.observers) observer->planned(*plan);
 
   Job& job = link.job;
@@ -167,16 +169,20 @@ std::vector<JobResult> run_job(const Command& command, const RunControl& control
   refuse_options(command, {"stream", "explain", "keep", "report", "replay"},
                  "Spark, since it needs the run on one machine");
   Link& link = Link::get();
-  remote_files = &link;
+  register_uri_file_system(link);
   Steps steps = steps_of(command);
-  link.job.answers = link.cargo.answers;
   const auto [exactly, at_least] = attempts_of(command, steps);
   link.opening = Message::of(exactly, at_least);
-  for (const std::string& path : link.cargo.files) link.opening->put(path);
+  // The launcher copies these files into the bundle that it sends to each executor.
+  for (const auto& [named, path] : command.resolved.paths)
+    link.opening->put(link.job.paths.emplace_back(named, std::filesystem::canonical(path)).second);
+  for (const std::string& path : command.resolved.imports) link.opening->put(path);
+  link.job.texts.assign(command.resolved.texts.begin(), command.resolved.texts.end());
 
-  std::optional<SharedFolder> between;
-  if (steps.all.size() > 1 && steps.folder.empty())
-    steps.folder = between.emplace(steps.all.back(), link, control.stop).path();
+  const bool needs_folder = steps.all.size() > 1 && steps.folder.empty();
+  const std::unique_ptr<const Temporary> between(
+      needs_folder ? new auto(make_shared_folder(steps.all.back(), control.stop)) : nullptr);
+  if (between) steps.folder = between->path();
   return run_steps(steps, control.stop,
                    [&](const Step& step) { return run_on_spark(command, step, control); });
 }

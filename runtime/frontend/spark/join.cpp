@@ -14,7 +14,7 @@ namespace {
 
 std::optional<Link> java;
 
-// Those that change what a script prints. Where Python is installed is each machine's own affair.
+// The variables that change what a script prints. PYTHONHOME differs from machine to machine.
 std::vector<std::string> own_variables() {
   std::vector<std::string> variables;
   for (char** entry = environ; *entry != nullptr; ++entry) {
@@ -36,7 +36,19 @@ void take_variables(const std::vector<std::string>& variables) {
     setenv(name_of(variable).c_str(), variable.substr(variable.find('=') + 1).c_str(), 1);
 }
 
-// One that the job's children do not inherit.
+void record_settings(const Command& command) {
+  Pairs& resolved = java->job.settings.emplace_back();
+  for (const auto& [key, value, source] : command.spec.settings.entries()) {
+    if (command.spec.settings.is_set(key)) resolved.emplace_back(key, value);
+  }
+}
+
+void take_settings(Command& command) {
+  for (const auto& [key, value] : java->job.settings.at(command.earlier_steps.size()))
+    command.spec.settings.set(key, value);
+}
+
+// Moves a pipe to a descriptor that the job's children do not inherit.
 File take_pipe(int descriptor) {
   File pipe(fcntl(descriptor, F_DUPFD_CLOEXEC, 3), "the pipe to Spark");
   if (!pipe.is_open()) throw_system_error("open", pipe.name());
@@ -54,7 +66,6 @@ void join_as_task() {
   Message start = java->receive();
   java->job = Message(start.take<std::string>()).take<Job>();
   java->attempt = start.take<Attempt>();
-  java->cargo = {.answers = java->job.answers, .folder = java->attempt->bundle + "/files"};
   take_variables(java->job.variables);
   if (chdir(java->job.folder.c_str()) == 0) java->job.folder.clear();
 }
@@ -73,8 +84,19 @@ Arguments join(Arguments arguments) {
     return arguments;
   }
   prctl(PR_SET_PDEATHSIG, SIGTERM);
-  shipment = &java->cargo;
   return java->job.arguments;
+}
+
+void share_resolved_options(Command& command) {
+  if (!java) return;
+  command.adapt_options = [&command](CommandLine& line) {
+    line.after_options(
+        [&command] { is_task() ? take_settings(command) : record_settings(command); });
+    if (is_task()) line.find("--conf")->apply = [](const std::string& /*path*/) {};
+  };
+  for (const auto& [named, copy] : java->job.paths)
+    command.resolved.paths[named] = java->attempt->bundle + "/files" + copy;
+  command.resolved.texts.insert(java->job.texts.begin(), java->job.texts.end());
 }
 
 bool is_driver() { return java && !java->attempt; }

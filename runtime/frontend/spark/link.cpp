@@ -1,7 +1,6 @@
 #include "frontend/spark/link.h"
 
 #include <fmt/format.h>
-#include <splitmr/printable.h>
 
 #include <utility>
 
@@ -16,19 +15,14 @@ Message Link::ask(const Message& request, std::string_view purpose) {
   throw Error(fmt::format("{}: {}", purpose, printable(answer.take())));
 }
 
-template <class... More>
-Message Link::ask_of_file(std::string_view verb, std::string_view action, const std::string& uri,
-                          const More&... more) {
-  return ask(Message::of(verb, uri, more...), fmt::format("cannot {} {}", action, printable(uri)));
-}
-
-std::optional<FileStatus> Link::status(const std::string& uri) {
-  Message answer = ask_of_file("status", "look at", uri);
+std::optional<FileStatus> Link::status(const std::string& path, bool /*follows_link*/) {
+  Message answer = ask_of_file({"look at", path}, "status", path);
   if (!answer.has_more()) return std::nullopt;
   FileStatus status;
   status.kind = answer.take<bool>() ? FileStatus::Kind::file : FileStatus::Kind::folder;
   status.size = answer.take<std::uint64_t>();
   status.times.modified = answer.take<std::int64_t>();
+  // Java gives a name that is the same for every spelling of the file. It may be a local path.
   const auto identity = answer.take<std::string>();
   const std::optional<FileStatus> here =
       identity.starts_with('/') ? status_of(identity) : std::nullopt;
@@ -37,42 +31,29 @@ std::optional<FileStatus> Link::status(const std::string& uri) {
   return status;
 }
 
-void Link::list(const std::string& uri,
-                const std::function<void(std::string_view, bool is_file)>& visit) {
-  for (Message answer = ask_of_file("list", "list", uri); answer.has_more();) {
+FileStatus Link::status(const File& file) {
+  if (const std::optional<FileStatus> found = status(file.name(), true)) return *found;
+  errno = ENOENT;
+  throw_system_error("read", file.name());
+}
+
+void Link::list(const std::string& folder, const Visit& visit) {
+  for (Message answer = ask_of_file({"list", folder}, "list", folder); answer.has_more();) {
     const std::string_view name = answer.take();
     visit(name, answer.take<bool>());
   }
 }
 
-std::size_t Link::read_at(const std::string& uri, std::uint64_t offset, std::span<char> into) {
-  return ask_of_file("read", "read", uri, offset, into.size())
-      .take()
-      .copy(into.data(), into.size());
+std::size_t Link::read_at(const File& file, std::uint64_t offset, std::span<char> into) {
+  Message answer = ask_of_file({"read", file.name()}, "read", file.name(), offset, into.size());
+  return answer.take().copy(into.data(), into.size());
 }
 
-void Link::remove(const std::string& uri) { ask_of_file("remove", "remove", uri); }
-
-void Link::make_temporary_folder(const std::string& uri, unsigned mode) {
-  ask_of_file("temporary", "create", uri, mode);
-}
-
-void Link::make_folder(const std::string& uri) { ask_of_file("mkdir", "create", uri); }
-
-void Link::make_file(const std::string& uri, const std::string& text) {
-  ask_of_file("write", "create", uri, text);
-}
-
-void Link::upload(const std::string& path, const std::string& uri) {
-  ask_of_file("upload", "write", uri, path);
-}
-
-void Link::copy_access(const std::string& from, const std::string& uri) {
-  ask_of_file("permit", "set the permissions of", uri, from);
-}
-
-void Link::rename(const std::string& from, const std::string& uri) {
-  ask_of_file("rename", "create", uri, from);
+bool Link::remove(const std::string& path, Removal what) try {
+  ask_of_file({"remove", path}, "remove", path, what == Removal::everything);
+  return true;
+} catch (const Error&) {
+  return false;
 }
 
 }  // namespace splitmr::spark

@@ -1,18 +1,18 @@
-// This process's two pipes to Java: to Driver.java if it is the driver, and else to Task.java. Both
-// answer for files at URIs.
+// This process's two pipes to Java: to Driver.java in the driver, and to Task.java in a task. Both
+// answer requests about URIs (HadoopFiles.java), so the link is also the FileSystem for those.
 #pragma once
 
-#include <splitmr/detail/remote_files.h>
+#include <splitmr/detail/folder.h>
+#include <splitmr/printable.h>
 
 #include <mutex>
 
-#include "engine/job/shipping.h"
 #include "frontend/spark/message.h"
 #include "frontend/spark/orders.h"
 
 namespace splitmr::spark {
 
-class Link final : public RemoteFiles {
+class Link final : public FileSystem {
  public:
   // Only after join() has made contact.
   static Link& get();
@@ -20,7 +20,6 @@ class Link final : public RemoteFiles {
   Link(File from_java, File to_java)
       : from_java_(std::move(from_java)), to_java_(std::move(to_java)) {}
 
-  Shipment cargo;
   Job job;                         // The driver fills it in, and a task is given it.
   std::optional<Attempt> attempt;  // of a task
   // If set, it is sent before the first request. So Spark starts only once it is needed.
@@ -28,30 +27,30 @@ class Link final : public RemoteFiles {
 
   // Returns the rest of the answer. Throws an Error that starts with `purpose` if Java failed.
   Message ask(const Message& request, std::string_view purpose);
-  // These two are for what has no answer.
+  // The same for one of HadoopFiles.java's verbs.
+  Message ask_of_file(Purpose purpose, std::string_view verb, const auto&... fields) {
+    return ask(Message::of(verb, fields...),
+               "cannot " + std::string(purpose.action) + " " + printable(purpose.path));
+  }
+  // These two are for messages that have no answer.
   void send(const Message& message) { message.write(to_java_); }
   Message receive() { return Message::read(from_java_); }
 
-  std::optional<FileStatus> status(const std::string& uri) override;
-  void list(const std::string& uri,
-            const std::function<void(std::string_view, bool is_file)>& visit) override;
-  std::size_t read_at(const std::string& uri, std::uint64_t offset, std::span<char> into) override;
-  void remove(const std::string& uri) override;
-
-  // Java removes it on its way out, if it is still there.
-  void make_temporary_folder(const std::string& uri, unsigned mode);
-  void make_folder(const std::string& uri);
-  void make_file(const std::string& uri, const std::string& text);
-  // `uri` must not exist.
-  void upload(const std::string& path, const std::string& uri);
-  void copy_access(const std::string& from, const std::string& uri);
-  void rename(const std::string& from, const std::string& uri);
+  std::optional<FileStatus> status(const std::string& path, bool follows_link) override;
+  void list(const std::string& folder, const Visit& visit) override;
+  File open(const std::string& path) override { return {*this, path}; }
+  FileStatus status(const File& file) override;
+  std::size_t read_at(const File& file, std::uint64_t offset, std::span<char> into) override;
+  bool has_cheap_calls() const override { return false; }
+  void make_folder(const std::string& path, unsigned mode, Purpose purpose) override {
+    ask_of_file(purpose, "mkdir", path, mode);
+  }
+  void rename(const std::string& from, const std::string& to, Purpose purpose) override {
+    ask_of_file(purpose, "rename", to, from);
+  }
+  bool remove(const std::string& path, Removal what) override;
 
  private:
-  template <class... More>
-  Message ask_of_file(std::string_view verb, std::string_view action, const std::string& uri,
-                      const More&... more);
-
   File from_java_;
   File to_java_;
   std::mutex mutex_;

@@ -13,8 +13,13 @@
 
 namespace splitmr::spark {
 
-// Beside text and numbers, a field may be an optional, a vector, or a struct for which fields_of()
-// gives a tuple of references.
+template <class First, class Second>
+auto fields_of(std::pair<First, Second>& pair) {
+  return std::tie(pair.first, pair.second);
+}
+
+// Beside text and numbers, a field may be an optional, a vector, a pair, or a struct for which
+// fields_of() gives a tuple of references.
 class Message {
  public:
   Message() = default;

@@ -6,8 +6,6 @@
 
 #include <tuple>
 
-#include "engine/job/shipping.h"
-
 namespace splitmr {
 
 inline auto fields_of(InputFile& f) {
@@ -18,25 +16,30 @@ inline auto fields_of(InputFile& f) {
 
 namespace spark {
 
-// The same for every task of a stage.
+using Pairs = std::vector<std::pair<std::string, std::string>>;
+
+// The same for every task of a stage. A task builds its Program from `arguments`, but takes the
+// settings and the files that those name as the driver has resolved them.
 struct Job {
   Arguments arguments;
   std::string folder;                  // the driver's current one, unless the task is in it too
   std::vector<std::string> variables;  // NAME=VALUE
-  std::vector<Answer> answers;
+  std::vector<Pairs> settings;         // for each step that has options of its own
+  Pairs paths;  // ResolvedFiles::paths, with the places of the copies within the bundle
+  Pairs texts;  // ResolvedFiles::texts
 
   std::size_t step = 0;
   std::uint64_t maps = 0;
   std::uint64_t samples = 0;      // if not 0, each map is only to find so many typical keys
   std::vector<std::string> cuts;  // under a range partitioner: the first key of reduces 1 and up
   std::string shared_folder;      // in which each attempt leaves a folder of its output
-  std::string output;             // which those are to join
+  std::string output;             // the job's own output, for those folders to join
   Codec codec = Codec::none;
-  std::string header;
+  std::string header;  // It may depend on all the input files, which only the driver has seen.
 
   friend auto fields_of(Job& j) {
-    return std::tie(j.arguments, j.folder, j.variables, j.answers, j.step, j.maps, j.samples,
-                    j.cuts, j.shared_folder, j.output, j.codec, j.header);
+    return std::tie(j.arguments, j.folder, j.variables, j.settings, j.paths, j.texts, j.step,
+                    j.maps, j.samples, j.cuts, j.shared_folder, j.output, j.codec, j.header);
   }
 };
 
@@ -79,13 +82,8 @@ struct OrderedSplit {
   }
 };
 
-// A counter, or a sampled key and how many records it stands for.
-struct Amount {
-  std::string name;
-  std::int64_t value = 0;
-
-  friend auto fields_of(Amount& a) { return std::tie(a.name, a.value); }
-};
+// A counter and its value, or a sampled key and how many records it stands for.
+using Amount = std::pair<std::string, std::int64_t>;
 
 struct Report {
   bool is_reduce = false;

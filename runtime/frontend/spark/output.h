@@ -7,22 +7,8 @@
 
 namespace splitmr::spark {
 
-// A hidden folder that the driver and every executor can reach, and that goes when the job ends.
-class SharedFolder {
- public:
-  // It lies near the step's output.
-  SharedFolder(const Step& step, Link& link, const std::stop_token& stop);
-
-  SharedFolder(const SharedFolder&) = delete;
-  SharedFolder& operator=(const SharedFolder&) = delete;
-  ~SharedFolder();
-
-  const std::string& path() const { return path_; }
-
- private:
-  std::string path_;
-  std::optional<Temporary> local_;
-};
+// A hidden folder near the step's output, which the driver and every executor can reach.
+Temporary make_shared_folder(const Step& step, const std::stop_token& stop);
 
 // One step's output. If this is destroyed before commit(), nothing is left.
 class StepOutput {
@@ -34,7 +20,6 @@ class StepOutput {
   std::vector<std::string> commit(const std::vector<Report>& reports, const std::string& shared);
 
  private:
-  bool is_to_replace() const;
   void join_parts(const std::vector<Report>& reports);
   void publish(const std::string& from);
 

@@ -17,6 +17,10 @@ Arguments join(Arguments arguments);
 bool is_driver();
 bool is_task();
 
+// Call this before a job's options are parsed. The driver then records the settings that they
+// resolve to. A task takes those settings and the driver's files. Off Spark, it does nothing.
+void share_resolved_options(Command& command);
+
 std::vector<JobResult> run_job(const Command& command, const RunControl& control);
 void run_task(const Command& command, const RunControl& control);
 

@@ -20,28 +20,9 @@ namespace fs = std::filesystem;
 
 constexpr std::uint64_t least_memory = 32 << 20;
 
-// A header may depend on files that only the driver has all seen.
-class WithHeader final : public OutputFormat {
- public:
-  WithHeader(std::shared_ptr<const OutputFormat> rows, std::string header)
-      : rows_(std::move(rows)), header_(std::move(header)) {}
-
-  std::string header() const override { return header_; }
-  void append_row(std::string& text, std::span<const Field> fields) const override {
-    rows_->append_row(text, fields);
-  }
-  std::optional<std::string_view> plain_separator() const override {
-    return rows_->plain_separator();
-  }
-
- private:
-  std::shared_ptr<const OutputFormat> rows_;
-  std::string header_;
-};
-
 // `use` is R_OK or W_OK.
 void require(const std::string& path, int use, std::string_view way_out) {
-  if (is_remote(path) || access(path.c_str(), use) == 0) return;
+  if (is_uri(path) || access(path.c_str(), use) == 0) return;
   const std::string cause = std::generic_category().message(errno);
   throw Error(fmt::format("an executor cannot {} {}: {}. {}", use == R_OK ? "read" : "write in",
                           printable(path), cause, way_out));
@@ -66,29 +47,45 @@ JobPlan plan_attempt(Command command, const Job& job, const Attempt& attempt) {
     const std::uint64_t for_all = attempt.memory != 0 ? attempt.memory : Machine::here().memory / 4;
     resources.memory = std::max(for_all / attempt.slots, least_memory);
   }
-  if (resources.temp_dir.empty() || is_remote(resources.temp_dir))
+  if (resources.temp_dir.empty() || is_uri(resources.temp_dir))
     resources.temp_dir = attempt.scratch;
 
   // A folder at a URI is written here first.
-  const bool is_uploaded = is_remote(job.shared_folder);
+  const bool is_uploaded = is_uri(job.shared_folder);
   require(job.shared_folder, W_OK,
           "Make OUTPUT a URI, or put it where the executors' user may write. If it is - or -o "
           "FILE, add --temp-dir URI.");
   plan.output = {
       .path = join_path(is_uploaded ? attempt.scratch : job.shared_folder, name_of(attempt)),
-      .format = std::make_shared<WithHeader>(plan.output.format, job.header),
+      .format = plan.output.format,
       .codec = job.codec,
       .sync = plan.output.sync && !is_uploaded,
       .is_attempt = true,
-      .replaced_path = job.output};
+      .replaced_path = job.output,
+      .header = job.header};
   return plan;
 }
 
+// Throws if a file has changed since the driver listed it. This host may number inodes differently,
+// so `input` takes this host's numbers.
+void check_against_listing(InputFile& input) {
+  const File file = File::open(input.path);
+  const FileStatus now = status_of(file);
+  // check_unchanged() cannot afford to sample such a file, so it may not even grow.
+  if (!file.system().has_cheap_calls() && (now.size != input.size || now.times != input.times))
+    throw_changed(input, "changed");
+  input.device = now.device;
+  input.inode = now.inode;
+  input.times.born = now.times.born;
+  check_unchanged(input, file);
+  input.times = now.times;
+}
+
 InputFile find(InputFile file, const Job& job) {
-  if (!is_remote(file.path) && !job.folder.empty())
+  if (!is_uri(file.path) && !job.folder.empty())
     file.path = (fs::path(job.folder) / file.path).lexically_normal();
   require(file.path, R_OK, "Give a URI, or put it on a shared file system.");
-  recognise(file);
+  check_against_listing(file);
   return file;
 }
 
@@ -115,7 +112,7 @@ void add_splits(const std::vector<OrderedSplit>& splits, const Job& job, JobPlan
   }
 }
 
-// Maps one small slice in every few, and returns how few.
+// Maps every Nth small slice, and returns N.
 std::uint64_t map_a_sample(JobRun& run, const std::vector<OrderedSplit>& splits, MapTask& task) {
   const Slices slices(run.plan, run.plan.traits.can_slice_map ? 16 << 10 : 0);
   const std::uint64_t every = std::clamp<std::uint64_t>(slices.size() / 64, 1, 64);
@@ -145,8 +142,8 @@ void map(JobRun& run, const std::vector<OrderedSplit>& splits, Shuffle& shuffle,
   task.reset();  // Its tables' memory goes back before the last sort takes more.
   runs.seal();
   for (const InputFile& file : run.plan.splits.files()) {
-    if (InputFile stored = file.archive ? *file.archive : file; is_remote(stored.path))
-      recognise(stored);
+    if (InputFile stored = file.archive ? *file.archive : file; is_uri(stored.path))
+      check_against_listing(stored);
   }
 
   if (job.samples > 0) {
@@ -183,7 +180,7 @@ void open_like_parent(const fs::path& folder) {
 
 void run_task(const Command& command, const RunControl& control) {
   Link& link = Link::get();
-  remote_files = &link;
+  register_uri_file_system(link);
   const Job& job = link.job;
   const Attempt& attempt = link.attempt.value();
   Report report{attempt.splits.empty(), attempt.partition, attempt.number};
@@ -202,10 +199,11 @@ void run_task(const Command& command, const RunControl& control) {
   for (const std::string& path : run.commit()) report.parts.emplace_back(last_name(path));
   if (!names_in(plan.output.path).empty()) {
     report.folder = join_path(job.shared_folder, name_of(attempt));
-    if (is_remote(report.folder)) link.upload(plan.output.path, report.folder);
+    if (is_uri(report.folder))
+      link.ask_of_file({"write", report.folder}, "upload", report.folder, plan.output.path);
   }
-  if (!is_remote(job.shared_folder)) open_like_parent(plan.output.path);
-  for (auto& [name, value] : run.result().counters.all()) report.counters.push_back({name, value});
+  if (!is_uri(job.shared_folder)) open_like_parent(plan.output.path);
+  for (auto& [name, value] : run.result().counters.all()) report.counters.emplace_back(name, value);
   link.send(Message::of("report", report));
 }
 

@@ -1,7 +1,7 @@
 #include "frontend/steps/steps.h"
 
 #include <fmt/format.h>
-#include <splitmr/detail/remote_files.h>
+#include <splitmr/detail/folder.h>
 #include <splitmr/printable.h>
 
 #include <filesystem>
@@ -55,9 +55,8 @@ void refuse_to_replace_job_files(const std::string& output, const Steps& steps) 
 std::string prepare_outputs(const Steps& steps, const std::stop_token& stop) {
   const Plan input = plan_input(steps);
   const Destination& output = steps.all.back().output;
-  if (is_remote(output.path)) {
-    (output.is_file ? is_file_to_be_replaced : is_to_be_replaced)(output.path, output.overwrite,
-                                                                  input);
+  if (is_uri(output.path)) {
+    is_to_be_replaced(output, input);
   } else if (Threads threads(1, stop); !output.is_standard_output()) {
     const Committer trial(output, input, threads);
   }
@@ -74,7 +73,7 @@ std::string prepare_outputs(const Steps& steps, const std::stop_token& stop) {
           "{} exists already. Add --from-step {} to use it, or --overwrite to replace it.",
           printable(kept), i + 2));
     }
-    if (is_to_be_replaced(kept, true, input)) stale.push_back(kept);
+    if (is_to_be_replaced({.path = kept, .overwrite = true}, input)) stale.push_back(kept);
   }
   for (const std::string& kept : stale) remove_output_folder(kept);
   return record;

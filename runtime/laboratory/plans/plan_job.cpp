@@ -105,24 +105,6 @@ SplitOptions default_sizes(const Step& step, const Listing& listing) {
   return sizes;
 }
 
-void solve(JobPlan& job) {
-  const std::uint64_t wanted = job.maps.value_or(1);
-  Plan& plan = job.splits;
-  Solution solution;
-  if (job.format->cutting() == Cutting::by_lines) {
-    if (job.has_own_format)
-      throw UsageError("--maps cannot change this job's own nline format. Drop it.");
-    solution = solve_lines_per_map(plan.files(), *job.format, wanted);
-    job.settings.set(keys::lines_per_map, static_cast<std::int64_t>(solution.value));
-    job.format = nline_format(job.lines, solution.value);
-    job.format->add_splits(plan);
-  } else {
-    solution = solve_split_size(plan, *job.format, wanted);
-  }
-  record_solution(solution, wanted, job);
-  job.notices.insert(job.notices.end(), job.solution.begin(), job.solution.end());
-}
-
 }  // namespace
 
 std::vector<std::string> skipped_data_notices(const Plan& plan) {
@@ -145,7 +127,7 @@ JobPlan plan_job(const Step& step, const ListInputs& list) {
                           : plan_splits(sized, std::move(listing));
   add_notices(job);
   std::ranges::move(of_blocks, std::back_inserter(job.notices));
-  if (step.maps) solve(job);
+  if (step.maps) solve_maps(job);
   if (!job.has_own_format) tell_of_cut_tables(job);
   job.sizes = job.splits.options();
   return job;

@@ -7,6 +7,7 @@
 #include <algorithm>
 
 #include "laboratory/plans/cluster_settings.h"
+#include "laboratory/plans/solver.h"
 
 namespace splitmr {
 namespace {
@@ -81,8 +82,20 @@ void refuse_beside_maps(const Step& step) {
   if (step.sizes.planner == Planner::mapred) refuse(keys::maps, "");
 }
 
-void record_solution(const Solution& solution, std::uint64_t wanted, JobPlan& job) {
-  const Plan& plan = job.splits;
+void solve_maps(JobPlan& job) {
+  const std::uint64_t wanted = job.maps.value_or(1);
+  Plan& plan = job.splits;
+  Solution solution;
+  if (job.format->cutting() == Cutting::by_lines) {
+    if (job.has_own_format)
+      throw UsageError("--maps cannot change this job's own nline format. Drop it.");
+    solution = solve_lines_per_map(plan.files(), *job.format, wanted);
+    job.settings.set(keys::lines_per_map, static_cast<std::int64_t>(solution.value));
+    job.format = nline_format(job.lines, solution.value);
+    job.format->add_splits(plan);
+  } else {
+    solution = solve_split_size(plan, *job.format, wanted);
+  }
   const Cutting cutting = job.format->cutting();
   const bool is_streaming = job.is_streaming;
   const SettingList settings =
@@ -103,11 +116,13 @@ void record_solution(const Solution& solution, std::uint64_t wanted, JobPlan& jo
                       : fmt::format("--maps {}: the nearest count is {}, because {}.", wanted,
                                     count_of(plan.maps(), "map"), why_not(solution, wanted, job)),
                   line_to_paste(settings, is_streaming)};
-  if (cutting != Cutting::by_size || plan.options().planner == Planner::spark) return;
-  const auto can_split = [&](const InputFile& file) { return job.format->can_split(file); };
-  if (!solution.fewer || std::ranges::none_of(plan.files(), can_split)) job.solution.pop_back();
-  if (!solution.fewer)
-    std::ranges::move(advice_to_combine(wanted, job), std::back_inserter(job.solution));
+  if (cutting == Cutting::by_size && plan.options().planner != Planner::spark) {
+    const auto can_split = [&](const InputFile& file) { return job.format->can_split(file); };
+    if (!solution.fewer || std::ranges::none_of(plan.files(), can_split)) job.solution.pop_back();
+    if (!solution.fewer)
+      std::ranges::move(advice_to_combine(wanted, job), std::back_inserter(job.solution));
+  }
+  job.notices.insert(job.notices.end(), job.solution.begin(), job.solution.end());
 }
 
 }  // namespace splitmr

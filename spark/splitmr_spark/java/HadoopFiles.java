@@ -63,11 +63,10 @@ final class HadoopFiles {
       }
     } else if (verb.equals("read")) {
       answer.add(read(system, path, request.number(), (int) request.number()));
-    } else if (verb.equals("temporary")) {
-      require(system.mkdirs(path, new FsPermission((short) request.number())));
-      removeAtExit(system, path);
     } else if (verb.equals("mkdir")) {
-      require(system.exists(path) || system.mkdirs(path));
+      if (system.exists(path)) return;
+      require(system.mkdirs(path, new FsPermission((short) request.number())));
+      if (path.getName().startsWith(".splitmr-staging-")) removeAtExit(system, path);
     } else if (verb.equals("write")) {
       OutputStream file = system.create(path, false);
       file.write(request.field());
@@ -81,7 +80,7 @@ final class HadoopFiles {
     } else if (verb.equals("permit")) {
       copyAccess(system, system.getFileStatus(new Path(request.text())), path);
     } else {
-      require(verb.equals("remove") && system.delete(path, true));
+      require(verb.equals("remove") && system.delete(path, request.number() != 0));
     }
   }
 

@@ -15,13 +15,9 @@ namespace splitmr {
 std::uint64_t hash_samples(const File& file, std::uint64_t size, std::string_view head);
 
 // Throws unless `file`, which was opened by input.path, is as it was listed or has only grown. A
-// call vouches for all that was read before it. It costs one fstat if nothing has changed.
+// call covers all that was read before it. It costs one fstat if nothing has changed. On a file
+// system without cheap calls it does nothing, and Spark's task makes its own check.
 void check_unchanged(const InputFile& input, const File& file);
-
-// The same check for a file that another host listed, where inodes may be numbered differently. It
-// notes this host's numbers in `input`. A file at a URI costs too much to sample, so it may not
-// change at all, and only this function checks it.
-void recognise(InputFile& input);
 
 // `how` is "shrank" or the like.
 [[noreturn]] void throw_changed(const InputFile& input, std::string_view how);

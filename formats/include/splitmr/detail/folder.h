@@ -1,49 +1,29 @@
-// Names in the file system: what a folder holds, and what a path leads to.
+// Paths and URIs: taking them apart, and asking their file system about them.
 #pragma once
 
-#include <splitmr/file.h>
+#include <splitmr/detail/file_system.h>
 
-#include <cstdint>
-#include <functional>
-#include <optional>
-#include <string>
-#include <string_view>
 #include <vector>
 
 namespace splitmr {
-
-struct FileStatus {
-  enum class Kind { file, folder, link, other };
-
-  Kind kind = Kind::other;
-  std::uint64_t size = 0;
-  std::uint64_t device = 0;
-  std::uint64_t inode = 0;
-  FileTimes times;
-
-  // `other` is a FileStatus or an InputFile.
-  bool is_same_file(const auto& other) const {
-    return device == other.device && inode == other.inode;
-  }
-};
 
 // Nothing if the path leads nowhere, as a dangling link does. Other failures throw.
 std::optional<FileStatus> status_of(const std::string& path);
 // The same, but of a final link itself.
 std::optional<FileStatus> link_status_of(const std::string& path);
-FileStatus status_of(int descriptor, const std::string& name);
-FileStatus status_of(const File& file);
+inline FileStatus status_of(const File& file) { return file.system().status(file); }
 
 // In no order, and without . and ..
 std::vector<std::string> names_in(const std::string& folder);
-// The same, one at a time. `is_file` may be false for a file, where the folder does not say.
-void for_each_name(const std::string& folder,
-                   const std::function<void(std::string_view, bool is_file)>& visit);
 
+// Whether `path` is a URI for which a file system is registered.
+bool is_uri(std::string_view path);
+// "hdfs://host/" from such a URI, "/" from an absolute path, and nothing from any other.
+std::string_view root_of(std::string_view path);
 // The path that a file: URI names, or `text` itself if it is no URI or exists as written. Throws a
-// UsageError for hdfs:// and its like, unless they can be reached (remote_files.h).
+// UsageError for a URI that has no file system.
 std::string local_path(const std::string& text);
-// The other way: `local_prefix` and the whole path, unless that is a URI already.
+// The reverse: `local_prefix` and the absolute path, unless `path` is a URI already.
 std::string uri_of(const std::string& path, std::string_view local_prefix = "file:");
 
 // "a/b" from "a/b//".

@@ -1,26 +1,24 @@
-#include "external/streaming/archive.h"
-
 #include <archive.h>
 #include <archive_entry.h>
 #include <fmt/format.h>
 #include <splitmr/detail/folder.h>
+#include <splitmr/detail/unpack_archive.h>
+#include <splitmr/error.h>
 #include <splitmr/printable.h>
-#include <splitmr/task.h>
 
 #include <algorithm>
 #include <filesystem>
 #include <memory>
 
-#include "codecs/archive_locale.h"
+#include "codecs/archive_cursor.h"
 #include "codecs/first_bytes.h"
-#include "codecs/zip_directory.h"
 
-namespace splitmr::streaming {
+namespace splitmr {
 namespace {
 
 int entries_in_zip_directory(const std::string& path) {
   InputFile zip{.path = path, .is_binary = true};
-  inspect_file(zip, 0);
+  inspect(zip, 0);
   const File file = File::open(path);
   ZipDirectory directory(zip, file);
   int count = 0;
@@ -33,7 +31,7 @@ int entries_in_zip_directory(const std::string& path) {
 
 void unpack_archive(const std::string& path, const std::string& folder,
                     const std::stop_token& stop) {
-  const ArchiveLocale names_in_utf8;
+  const auto locale = use_utf8_locale();
 
   const std::unique_ptr<archive, decltype(&archive_read_free)> reader(archive_read_new(),
                                                                       archive_read_free);
@@ -80,4 +78,4 @@ void unpack_archive(const std::string& path, const std::string& folder,
     refuse("an entry of its directory has the wrong offset");
 }
 
-}  // namespace splitmr::streaming
+}  // namespace splitmr

@@ -3,7 +3,7 @@
 //
 // The combine format and Spark are the exceptions. A slightly larger maximum can pack files worse,
 // so if the binary search misses, the sizes around the place where it ended are tried one by one.
-#include "splits/solver.h"
+#include "laboratory/plans/solver.h"
 
 #include <splitmr/line_reader.h>
 #include <splitmr/lines.h>
@@ -15,7 +15,7 @@ namespace splitmr {
 namespace {
 
 constexpr std::uint64_t most_goal_maps = std::numeric_limits<std::int32_t>::max();  // a Java int
-constexpr std::uint64_t patience = 4'000'000;  // trials times files: a fraction of a second
+constexpr std::uint64_t max_scan_work = 4'000'000;  // trials times files: a fraction of a second
 
 std::uint64_t divide_up(std::uint64_t total, std::uint64_t parts) {
   return total == 0 ? 0 : (total - 1) / parts + 1;
@@ -116,7 +116,8 @@ Solution search_sizes(Plan& plan, const InputFormat& format, std::uint64_t wante
   Search search(count, wanted, split_size(finest, total), most);
   const std::uint64_t crossing = search.bisect();
   if (combines || finest.planner == Planner::spark)
-    search.scan_around(crossing, patience / (plan.files().size() + 16) / (combines ? 1 : 8) + 2);
+    search.scan_around(crossing,
+                       max_scan_work / (plan.files().size() + 16) / (combines ? 1 : 8) + 2);
   return search.finish(total);
 }
 

@@ -1,7 +1,7 @@
 // Columns cannot be counted: an object store may give no owner, a group may hold a space, and -e
 // adds a column. So the date is the anchor, with the size on one side of it and the path on the
 // other.
-#include "splits/saved_listing.h"
+#include "laboratory/plans/saved_listing.h"
 
 #include <fmt/format.h>
 #include <re2/re2.h>
@@ -14,12 +14,10 @@
 #include <algorithm>
 #include <optional>
 
-#include "text/re2_text.h"
-
 namespace splitmr {
 namespace {
 
-constexpr std::string_view blanks = " \t";
+constexpr std::string_view whitespace = " \t";
 
 // `shape` has a 0 for any digit.
 bool fits(char c, char shape) { return shape == '0' ? c >= '0' && c <= '9' : c == shape; }
@@ -48,9 +46,10 @@ std::uint64_t parse_length(std::string_view word) {
 
 // A number straight after the permissions is the count of replicas or links.
 std::uint64_t last_column(std::string_view columns) {
-  columns = columns.substr(0, columns.find_last_not_of(blanks) + 1);
-  const std::size_t start = columns.find_last_of(blanks) + 1;
-  const bool is_second = columns.find_first_not_of(blanks, columns.find_first_of(blanks)) == start;
+  columns = columns.substr(0, columns.find_last_not_of(whitespace) + 1);
+  const std::size_t start = columns.find_last_of(whitespace) + 1;
+  const bool is_second =
+      columns.find_first_not_of(whitespace, columns.find_first_of(whitespace)) == start;
   return parse_length(is_second ? "" : columns.substr(start));
 }
 
@@ -60,20 +59,22 @@ class LineParser {
     const std::string_view mode = line.substr(0, line.find_first_of(" +.@"));
     if (mode.size() == 10 && mode.find_first_not_of("-rwxtTsS", 1) == mode.npos)
       return add_long(line);
-    if (std::string path; RE2::FullMatch(for_re2(line), s3_folder_, &path)) return add_s3(path, 0);
-    if (RE2::FullMatch(for_re2(line), no_entry_)) return;
+    const re2::StringPiece text(line.data(), line.size());
+    if (std::string path; RE2::FullMatch(text, s3_folder_, &path)) return add_s3(path, 0);
+    if (RE2::FullMatch(text, no_entry_)) return;
     if (starts_with_shape(line, "0000-00-00 00:00:00 ")) {
       line.remove_prefix(line.find_first_not_of(' ', 19));
       const std::string_view size = line.substr(0, line.find(' '));
       const std::string_view path = line.substr(std::min(size.size() + 1, line.size()));
-      if (RE2::PartialMatch(for_re2(path), s3_unit_)) refuse_rounded();
+      if (RE2::PartialMatch({path.data(), path.size()}, s3_unit_)) refuse_rounded();
       if (!path.empty()) return add_s3(path, parse_length(size));
     }
     if (!line.ends_with(':')) refuse();
     folder_ = line.substr(0, line.size() - 1);  // ls -R
   }
 
-  SavedListing listing;
+  std::vector<AbsentFile> entries;
+  bool is_on_s3 = false;
 
  private:
   [[noreturn]] static void refuse() {
@@ -81,8 +82,8 @@ class LineParser {
   }
 
   void add_s3(std::string_view path, std::uint64_t size) {
-    listing.is_on_s3 = true;
-    listing.entries.push_back({std::string(without_slashes(path)), size, path.ends_with('/')});
+    is_on_s3 = true;
+    entries.push_back({std::string(without_slashes(path)), size, path.ends_with('/')});
   }
 
   void add_long(std::string_view line) {
@@ -95,7 +96,7 @@ class LineParser {
         !date.empty() && std::count(line.begin(), date.begin(), ':') == 0) {
       columns = {line.data(), static_cast<std::size_t>(date.begin() - line.begin())};
       name = {date.end(), static_cast<std::size_t>(line.end() - date.end())};
-    } else if (!RE2::FullMatch(for_re2(line), other_dates_, &columns, &name)) {
+    } else if (!RE2::FullMatch({line.data(), line.size()}, other_dates_, &columns, &name)) {
       refuse();
     }
     std::string_view path(name.data(), name.size());
@@ -105,11 +106,11 @@ class LineParser {
         path.back() == path.front())
       path = path.substr(1, path.size() - 2);
     if (path == "." || path == "..") return;
-    listing.entries.push_back({join_path(folder_, path),
-                               last_column({columns.data(), columns.size()}), line.front() == 'd'});
+    entries.push_back({join_path(folder_, path), last_column({columns.data(), columns.size()}),
+                       line.front() == 'd'});
   }
 
-  // Hadoop's client greets most people with that warning, and it gets pasted with the rest.
+  // Hadoop's client usually prints a warning of NativeCodeLoader, which users paste with the rest.
   const RE2 no_entry_{
       R"(Found \d+ items?|(?i:total\w*|insgesamt|gesamt) [\d.,]+[KMGTPE]?|Total (?:Objects|Size): .*|\d.* WARN util\.NativeCodeLoader.*)",
       RE2::Latin1};
@@ -125,7 +126,14 @@ class LineParser {
 
 }  // namespace
 
-SavedListing read_saved_listing(const std::string& path) {
+Listing list_sizes(const std::vector<std::uint64_t>& sizes, const ListingOptions& options) {
+  std::vector<AbsentFile> files(sizes.size());
+  for (std::size_t i = 0; i < sizes.size(); ++i)
+    files[i] = {fmt::format("file{}", i + 1), sizes[i]};
+  return list_absent_files(files, options);
+}
+
+Listing read_listing(const std::string& path, const ListingOptions& options) {
   if (const auto status = status_of(path);
       path != "-" && (!status || status->kind == FileStatus::Kind::folder)) {
     throw Error(fmt::format("the listing {} {}. Save one with `hdfs dfs -ls -R PATH > FILE`.",
@@ -145,9 +153,9 @@ SavedListing read_saved_listing(const std::string& path) {
   LineParser parser;
   Record record;
   for (std::uint64_t number = 1; reader->next(record); ++number) {
-    std::string_view line = record.text.substr(0, record.text.find_last_not_of(blanks) + 1);
+    std::string_view line = record.text.substr(0, record.text.find_last_not_of(whitespace) + 1);
     if (line.empty()) continue;
-    line.remove_prefix(line.find_first_not_of(blanks));
+    line.remove_prefix(line.find_first_not_of(whitespace));
     try {
       parser.add(line);
     } catch (const Error& cause) {
@@ -155,7 +163,9 @@ SavedListing read_saved_listing(const std::string& path) {
                               cause.what(), excerpt_of(line, 120)));
     }
   }
-  return std::move(parser.listing);
+  Listing listing = list_absent_files(parser.entries, options);
+  listing.is_on_s3 = parser.is_on_s3;
+  return listing;
 }
 
 }  // namespace splitmr
