@@ -6,7 +6,7 @@ CDPATH='' cd -P -- "$(dirname -- "$(readlink -f -- "${BASH_SOURCE[0]}")")/.." ||
 cores=$(nproc)
 export CMAKE_BUILD_PARALLEL_LEVEL=${CMAKE_BUILD_PARALLEL_LEVEL:-$cores}
 export CTEST_PARALLEL_LEVEL=${CTEST_PARALLEL_LEVEL:-$cores}
-conda_folder='' # the environment, once use_conda has put it on PATH
+conda_folder='' parquet_folder='' # the environments, once use_conda has put them on PATH
 
 die() {
   printf '%s\n' "$@" >&2
@@ -69,24 +69,34 @@ use_apt() {
   return 1
 }
 
-# Puts the packages of environment.txt on PATH, and first installs them if need be.
-use_conda() {
-  local checksum conda
+# install_conda LIST MESSAGE...: sets `installed` to an environment that has the packages of LIST,
+# and first makes it if need be. If there is no conda, it stops with the MESSAGE.
+install_conda() {
+  local list=$1 checksum conda
+  shift
   # It is outside the checkout, since it can neither be moved nor have a space in its path.
-  read -r checksum _ < <(cksum scripts/environment.txt)
-  conda_folder=${XDG_CACHE_HOME:-$HOME/.cache}/splitmr/conda-$checksum
-  if [[ ! -e $conda_folder/.installed ]]; then
-    # Where conda is a shell function, a script can find it only by its variable.
-    conda=$(type -P micromamba "${MAMBA_EXE:-}" mamba conda "${CONDA_EXE:-}" || true)
-    [[ -n $conda ]] || die "$@"
-    echo "Installing a compiler and the libraries from conda-forge, in $conda_folder"
-    rm -rf -- "$conda_folder"
-    CONDA_OVERRIDE_GLIBC=2.28 "${conda%%$'\n'*}" create --prefix "$conda_folder" --yes --quiet \
-      --override-channels --channel conda-forge --file scripts/environment.txt ||
-      die "Could not install scripts/environment.txt. Mend the fault above, then run $0 again."
-    touch "$conda_folder/.installed"
-  fi
-  export PATH=$conda_folder/bin:$PATH CMAKE_PREFIX_PATH=$conda_folder CXX=$conda_folder/bin/c++
+  read -r checksum _ < <(cksum "$list")
+  installed=${XDG_CACHE_HOME:-$HOME/.cache}/splitmr/conda-$checksum
+  [[ ! -e $installed/.installed ]] || return 0
+  # Where conda is a shell function, a script can find it only by its variable.
+  conda=$(type -P micromamba "${MAMBA_EXE:-}" mamba conda "${CONDA_EXE:-}" || true)
+  [[ -n $conda ]] || die "$@"
+  echo "Installing $list from conda-forge, in $installed"
+  rm -rf -- "$installed"
+  CONDA_OVERRIDE_GLIBC=2.28 "${conda%%$'\n'*}" create --prefix "$installed" --yes --quiet \
+    --override-channels --channel conda-forge --file "$list" ||
+    die "Could not install $list. Fix the fault above, then run $0 again."
+  touch "$installed/.installed"
+}
+
+# use_conda MESSAGE...: puts conda-forge's compiler and libraries on PATH.
+use_conda() {
+  install_conda scripts/environment.txt "$@"
+  conda_folder=$installed
+  install_conda scripts/environment-parquet.txt "$@"
+  parquet_folder=$installed
+  export PATH=$conda_folder/bin:$parquet_folder/bin:$PATH CXX=$conda_folder/bin/c++
+  export CMAKE_PREFIX_PATH=$conda_folder:$parquet_folder
 }
 
 # need PURPOSE...: for the purposes that only apt serves.
@@ -95,7 +105,12 @@ need() {
 }
 
 # need_from_anywhere PURPOSE...: takes the system's packages if it can, and otherwise conda-forge's.
+# With --conda first, it takes conda-forge's, which include libparquet.
 need_from_anywhere() {
+  if [[ $1 == --conda ]]; then
+    use_conda "--conda needs micromamba, mamba or conda. Install one, then run $0 again."
+    return
+  fi
   # Once build/ is made with conda-forge's it stays so, or each script might undo the other's work.
   lack='build/ was made with packages from conda-forge, which are gone.'
   if grep -qs '^SPLITMR_CONDA:PATH=/' build/CMakeCache.txt || ! use_apt "$@"; then
