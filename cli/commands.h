@@ -43,15 +43,22 @@ const Subcommand* find_job_named(std::string_view name);
 // `line`. Removes it and returns it.
 std::string take_job(CommandLine& line, Arguments& arguments);
 
-// --top N
-Option top_option(JobSpec& spec);
-// --missing and --decimal-comma
-std::vector<Option> number_options(NumberStyle& style);
+// --top, --min-count and --order: which rows a counting job writes, and in which order.
+struct Results {
+  std::int64_t min_count = 0;
+  std::string order;
+
+  void add_options(CommandLine& line, JobSpec& spec);
+  // Call after parsing. `totals` are the names of the job's columns after `count`. Returns which of
+  // them ranks the rows, if one does.
+  std::optional<std::size_t> apply(JobSpec& spec,
+                                   const std::vector<std::string>& totals = {}) const;
+};
+
+// The options of any job, and those that the four built-in ones share.
+void add_built_in_options(CommandLine& line, Command& command);
 // Cuts at each comma that follows no backslash.
 std::vector<std::string> split_list(std::string_view list);
-// For count and sort --by: reads each file as its suffix says, and refuses a field that no record
-// has.
-void read_by_fields(JobSpec& spec);
 // Returns whether -o names a table. If so, the job is to write these columns.
 bool choose_table(Command& command, std::vector<std::string> columns);
 

@@ -22,15 +22,15 @@ std::string column_name(std::string_view field) {
 struct Request {
   std::vector<std::string> by;
   std::vector<std::string> totalled;
+  std::vector<std::string> distinct;
   std::vector<Counting::Total> totals;
   std::vector<std::string> total_columns;
-  std::optional<Pattern> pattern;
-  NumberStyle style;
 
   Option total(Text name, Text help, std::string (DecimalTotals::*text)() const) {
     return {name, "FIELD", help, [=, this](Text field) {
-              const std::size_t index = std::ranges::find(totalled, field) - totalled.begin();
-              if (index == totalled.size()) totalled.push_back(field);
+              std::vector<std::string>& fields = text != nullptr ? totalled : distinct;
+              const std::size_t index = std::ranges::find(fields, field) - fields.begin();
+              if (index == fields.size()) fields.push_back(field);
               totals.push_back({index, text});
               total_columns.push_back(name + "_" + column_name(field));
             }};
@@ -49,14 +49,14 @@ struct Request {
 }  // namespace
 
 void count(const Arguments& arguments, Command& command) {
-  CommandLine line({"splitmr count [options] INPUT... OUTPUT",
+  CommandLine line({"splitmr count [options] INPUT... [OUTPUT]",
                     "Writes each key, its number of records and its totals, separated by tabs. A "
                     "FIELD is a column's name, a number from 1, a JSON path, or a group of "
-                    "--pattern. Files named .csv, .tsv, .jsonl or .ndjson are read as such.",
-                    "splitmr count --by city --sum amount orders.csv -\n"
+                    "--pattern. CSV, JSON Lines and Parquet files are read as such.",
+                    "splitmr count --by city --sum amount orders.csv\n"
                     "splitmr count --by user.city --mean amount events.jsonl -o means.tsv\n"
-                    "splitmr count --by 7 --top 10 access.log -\n"
-                    "splitmr count --pattern 'status=(\\d+)' --by 1 app.log -"});
+                    "splitmr count --by 7 --top 10 --where 9=404 access.log\n"
+                    "splitmr count --pattern 'status=(\\d+)' --by 1 app.log"});
   JobSpec& spec = command.spec;
   Request request;
   line.add(
@@ -67,25 +67,35 @@ void count(const Arguments& arguments, Command& command) {
        request.total("min", "its least number", &DecimalTotals::least),
        request.total("max", "its greatest number", &DecimalTotals::greatest),
        request.total("mean", "its mean", &DecimalTotals::mean),
+       request.total("distinct", "how many different values it has, exactly", nullptr),
        {"pattern", "REGEX", "fields are its groups; records with no match are skipped",
-        [&](Text regex) { request.pattern.emplace(regex); }},
-       top_option(spec)});
-  line.add("Numbers", number_options(request.style));
-  add_job_options(line, command);
-  parse_job(line, arguments, command);
+        [&](Text regex) { spec.select.pattern.emplace(regex); }}});
+  Results results;
+  results.add_options(line, spec);
+  add_built_in_options(line, command);
+  take_paths(line, line.parse(arguments, 0), command);
   if (spec.settings.number(keys::reduces) == 0)
     throw UsageError("with 0 reduces nothing is counted. Give --reduces 1 or more.");
 
   TableOptions wanted = spec.table;
   wanted.fields = request.by;
   wanted.fields.insert(wanted.fields.end(), request.totalled.begin(), request.totalled.end());
-  if (!request.pattern) spec.table = wanted;
-  read_by_fields(spec);
-  spec.own_memory = request.pattern ? request.pattern->memory() : 0;
+  wanted.fields.insert(wanted.fields.end(), request.distinct.begin(), request.distinct.end());
+  wanted.reads_only_fields = !wanted.fields.empty();
+  const std::optional<Pattern>& pattern = spec.select.pattern;
+  if (!pattern) spec.table = wanted;
+  spec.format_by_suffix = spec.table.needs_header_choice = true;
+  spec.own_memory = pattern ? pattern->memory() : 0;
   if (!choose_table(command, request.columns())) spec.output_format = escaped_output();
 
-  const Counting counting{Fields(wanted, request.pattern), request.by.size(), request.totalled,
-                          request.totals, request.style};
+  const Counting counting{.fields = Fields(wanted, pattern),
+                          .key_fields = request.by.size(),
+                          .totalled = request.totalled,
+                          .distinct = request.distinct.size(),
+                          .totals = request.totals,
+                          .style = spec.select.numbers,
+                          .min_count = results.min_count,
+                          .order = results.apply(spec, request.total_columns)};
   command.program = request.totals.empty() ? make_program(CountRows{counting})
                                            : make_program(CountTotals{counting});
 }

@@ -1,13 +1,14 @@
 // What several of the built-in jobs share.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <splitmr/detail/format_names.h>
 #include <splitmr/printable.h>
-
-#include <mutex>
 
 #include "cli/commands.h"
 
 namespace splitmr::cli {
+
+using Text = const std::string&;
 
 std::string take_job(CommandLine& line, Arguments& arguments) {
   bool may_be_value = false;  // of an option that only the job knows
@@ -27,16 +28,45 @@ std::string take_job(CommandLine& line, Arguments& arguments) {
   return line.parse(arguments, 1).front();
 }
 
-Option top_option(JobSpec& spec) {
-  return {"top", "N", "only the N most frequent, most frequent first, in one part",
-          [&](const std::string& n) { spec.top = parse_number(n, "--top", 1, INT64_MAX); }};
+void Results::add_options(CommandLine& line, JobSpec& spec) {
+  line.add("Results",
+           {{"top", "N", "only the N most frequent, most frequent first, in one part",
+             [&](Text n) { spec.top = parse_number(n, "--top", 1, INT64_MAX); }},
+            {"min-count", "N", "leave out keys that occur less often",
+             [this](Text n) { min_count = parse_number(n, "--min-count", 0, INT64_MAX); }},
+            {"order", "COLUMN", "largest first, by count or by a total such as sum_amount",
+             [this](Text column) { order = column.empty() ? "''" : column; }}});
 }
 
-std::vector<Option> number_options(NumberStyle& style) {
-  return {{"missing", "TEXT", "a cell that stands for no number, such as n/a",
-           [&](const std::string& text) { style.missing.push_back(text); }},
-          {"decimal-comma", "", "numbers are written 1,5",
-           [&](const std::string& /*none*/) { style.point = ','; }}};
+std::optional<std::size_t> Results::apply(JobSpec& spec,
+                                          const std::vector<std::string>& totals) const {
+  if (min_count > 1 && spec.settings.number(keys::reduces) == 0)
+    throw UsageError("--min-count needs a reduce, and there are 0. Give --reduces 1.");
+  if (order.empty()) return std::nullopt;
+  spec.top = spec.top.value_or(unlimited);
+  if (order == "count") return std::nullopt;
+  if (const auto found = std::ranges::find(totals, order); found != totals.end())
+    return found - totals.begin();
+  throw UsageError(fmt::format("--order {} is no column of this job. Use count{}{}.",
+                               printable(order), totals.empty() ? "" : ", ",
+                               printable(fmt::to_string(fmt::join(totals, ", ")))));
+}
+
+void add_built_in_options(CommandLine& line, Command& command) {
+  Select& select = command.spec.select;
+  line.add(
+      "Choosing text and rows",
+      {{"where", "'FIELD OP VALUE'", "keep the records that meet it; OP is = != < <= > >= ~ !~",
+        [&](Text condition) { select.where.push_back(condition); }}});
+  line.add("Numbers in fields",
+           {{"missing", "TEXT", "a cell that stands for no number, such as n/a",
+             [&](Text text) { select.numbers.missing.push_back(text); }},
+            {"decimal-comma", "", "numbers are written 1,5",
+             [&](Text /*none*/) { select.numbers.point = ','; }},
+            {"number-format", "SAMPLE", "how 1234.5 is written, such as '$1,234.50'",
+             [&](Text sample) { select.numbers.set_format(sample); }}});
+  add_job_options(line, command);
+  command.prints_lone_input = true;
 }
 
 std::vector<std::string> split_list(std::string_view list) {
@@ -49,33 +79,6 @@ std::vector<std::string> split_list(std::string_view list) {
     }
   }
   return items;
-}
-
-void read_by_fields(JobSpec& spec) {
-  struct Known {
-    std::mutex mutex;
-    std::string fields;  // of the first table that was read
-  };
-  const auto known = std::make_shared<Known>();
-  spec.format_by_suffix = spec.table.needs_header_choice = true;
-  spec.table.on_table = [known, others = spec.table.on_table](const Table& table,
-                                                              const InputFile& file) {
-    if (others) others(table, file);
-    const std::lock_guard lock(known->mutex);
-    if (known->fields.empty()) known->fields = table.describe_fields();
-  };
-  spec.check_maps = [known](const Counters& counters) {
-    const std::string lacking = fmt::format("{}.", lacking_group);
-    for (const auto& [name, count] : counters.all()) {
-      if (!name.starts_with(lacking) || count < counters[Counter::map_input_records]) continue;
-      throw UsageError(fmt::format(
-          "no record has the field {}. {}", printable(name.substr(lacking.size())),
-          !known->fields.empty()
-              ? known->fields
-              : "In plain text, whitespace separates the fields, unless -t names a separator. "
-                "For a table, add --input-format csv or jsonl."));
-    }
-  };
 }
 
 bool choose_table(Command& command, std::vector<std::string> columns) {

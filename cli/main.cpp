@@ -5,6 +5,7 @@
 
 #include "cli/commands.h"
 #include "frontend/spark/spark.h"
+#include "settings/setting_table.h"
 
 namespace splitmr::cli {
 namespace {
@@ -36,12 +37,13 @@ std::string help(bool has_examples) {
   if (has_examples)
     text += R"(
 Examples:
-  splitmr wordcount --top 10 book.txt -
+  splitmr wordcount --top 10 book.txt
+  splitmr wordcount --field text --where lang=en docs.parquet -o words.tsv
   splitmr count --by city --sum amount orders.csv -o totals.csv
-  splitmr grep logs/ - 'ERROR [A-Za-z]+'
+  splitmr grep 'ERROR [A-Za-z]+' logs/
   splitmr sort --reduces 4 big.txt sorted/
   splitmr streaming -input book.txt -output counts/ -mapper map.py -reducer reduce.py
-  splitmr python word_count.py book.txt -
+  splitmr python word_count.py book.txt
   splitmr splits --max-split 10m big.txt
 )";
   return text +
@@ -80,12 +82,14 @@ const Subcommand* find_job_named(std::string_view name) {
 }
 
 const Subcommand& find_subcommand(std::string_view name) {
+  Arguments names;
   for (const Subcommand& subcommand : subcommands) {
     if (subcommand.name == name) return subcommand;
+    names.emplace_back(subcommand.name);
   }
-  throw UsageError(fmt::format("there is no command {}. {}`splitmr --help` lists the commands.",
-                               printable(name),
-                               name.starts_with('-') ? "Options follow the command; " : ""));
+  throw UsageError(fmt::format(
+      "there is no command {}. {}`splitmr --help` lists the commands.", printable(name),
+      name.starts_with('-') ? "Options follow the command; " : did_you_mean(name, names)));
 }
 
 }  // namespace splitmr::cli

@@ -12,10 +12,11 @@ namespace splitmr::cli {
 
 void python(const Arguments& arguments, Command& command) {
   CommandLine line(
-      {"splitmr python JOB.py [options] INPUT... OUTPUT [-- THE JOB'S OWN ARGUMENTS]",
+      {"splitmr python JOB.py [options] INPUT... [OUTPUT] [-- THE JOB'S OWN ARGUMENTS]",
        "Runs a job that is written with mrjob's classes, under the python3 on PATH. mrjob need not "
-       "be installed. OUTPUT is a new folder, or - to print the result.",
-       "splitmr python word_count.py book.txt -\n"
+       "be installed. OUTPUT is a new folder, or - to print the result, which is the default for "
+       "one INPUT.",
+       "splitmr python word_count.py book.txt\n"
        "splitmr python top_words.py --steps kept books/ -o top.txt -- --count 20\n"
        "PYTHONPATH=$(splitmr python --path) python3 test_job.py"});
   python::Script script{python_folder()};
@@ -27,7 +28,9 @@ void python(const Arguments& arguments, Command& command) {
                          throw HelpShown();
                        }}});
   add_step_options(line, command);
+  add_field_option(line, command.spec);
   add_job_options(line, command);
+  command.prints_lone_input = true;
 
   const auto own = std::ranges::find(arguments, "--");
   if (own != arguments.end()) script.arguments.assign(own + 1, arguments.end());
@@ -43,12 +46,7 @@ void python(const Arguments& arguments, Command& command) {
     print(job.help);
     throw HelpShown();
   }
-  line.require(paths, 1 + int{spec.inputs.empty()} + int{spec.output.empty()});
-  if (spec.output.empty()) {
-    spec.output = paths.back();
-    paths.pop_back();
-  }
-  spec.inputs.insert(spec.inputs.end(), paths.begin() + 1, paths.end());
+  take_paths(line, {paths.begin() + 1, paths.end()}, command);
   command.name = std::filesystem::path(script.path).filename();
   command.job_files = job.modules;
   command.job_files.push_back(script.path);

@@ -77,7 +77,7 @@ void refuse_conversion(std::string_view output, std::string_view input, std::str
                   printable(output), input_name(input), wanted, format.empty() ? ".txt" : format));
 }
 
-void read_tables(Command& command, SortKeys& sort) {
+void read_by_names(Command& command, SortKeys& sort) {
   if (sort.names.size() < sort.keys.size())
     throw UsageError("give keys with -k or with --by, not both.");
   if (command.stream != Stream::none)
@@ -86,25 +86,28 @@ void read_tables(Command& command, SortKeys& sort) {
       std::ranges::any_of(sort.keys, [](const SortKey& key) { return key.ordering.is_size; }))
     throw UsageError("h reads a size such as 1.5G, with a point. Leave out --decimal-comma.");
   JobSpec& spec = command.spec;
-  const auto output = std::make_shared<UnderOneHeader>();
-  spec.output_format = output;
   spec.table.fields = sort.names;
   sort.fields.emplace(spec.table);
+  spec.format_by_suffix = spec.table.needs_header_choice = true;
+}
+
+void keep_header(JobSpec& spec) {
+  const auto output = std::make_shared<UnderOneHeader>();
+  spec.output_format = output;
   spec.table.on_table = [output, name = spec.output_is_file ? spec.output : ""](
                             const Table& table, const InputFile& file) {
     refuse_conversion(name, file.path, table.suffix());
     output->note(table, file);
   };
-  read_by_fields(spec);
 }
 
 }  // namespace
 
 void sort(const Arguments& arguments, Command& command) {
-  CommandLine line({"splitmr sort [options] INPUT... OUTPUT",
+  CommandLine line({"splitmr sort [options] INPUT... [OUTPUT]",
                     "Sorts lines as `LC_ALL=C sort` does, or a table's rows by its columns. "
                     "Joined, the parts are in order.",
-                    "splitmr sort names.txt -\n"
+                    "splitmr sort names.txt\n"
                     "splitmr sort -t';' -k2,2nr -k1,1 readings.txt -o sorted.txt\n"
                     "splitmr sort --by amount:nr,city orders.csv -o sorted.csv\n"
                     "splitmr sort --memory 256m --reduces 8 --compress zstd huge.txt sorted/"});
@@ -130,12 +133,12 @@ void sort(const Arguments& arguments, Command& command) {
                      letter("reverse,r", "largest first"),
                      {"stable,s", "", "keep ties in input order", turn_on(is_stable)},
                      {"unique,u", "", "keep only the first of each tie", turn_on(sort.is_unique)}});
-  line.add("Numbers, under --by", number_options(sort.style));
-  add_job_options(line, command);
+  add_built_in_options(line, command);
   line.find("--recursive")->name = "recursive";  // Here -r is GNU sort's.
   JobSpec& spec = command.spec;
   spec.refuses_stray_cr = command.keeps_value_order = true;
-  parse_job(line, arguments, command);
+  take_paths(line, line.parse(arguments, 0), command);
+  sort.style = spec.select.numbers;
   if (spec.settings.number(keys::reduces) == 0)
     throw UsageError("with 0 reduces nothing is sorted. Give --reduces 1 or more.");
 
@@ -149,11 +152,14 @@ void sort(const Arguments& arguments, Command& command) {
     if (spec.output_is_file && (!is_table || !is_format_of_lines(text_format_named(spec.output))))
       refuse_conversion(spec.output, input, "");
   }
+  if (is_table || spec.select.is_set()) keep_header(spec);
   if (is_table) {
-    read_tables(command, sort);
-  } else if (!sort.style.missing.empty() || sort.style.point != '.' ||
-             spec.table.has_header.value_or(false) ||
-             spec.settings.text(keys::input_format) == "csv") {
+    read_by_names(command, sort);
+  } else if (const bool has_table_options = !sort.style.missing.empty() ||
+                                            sort.style.point != '.' || sort.style.format ||
+                                            spec.table.has_header.value_or(false) ||
+                                            spec.settings.text(keys::input_format) == "csv";
+             has_table_options && (!spec.select.is_set() || !sort.keys.empty())) {
     throw UsageError(
         "a table is sorted by its columns, and only there are numbers checked. Give --by FIELD, "
         "and no -k.");

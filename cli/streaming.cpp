@@ -210,6 +210,7 @@ StreamingJob parse_step(const Arguments& arguments, Command& command, bool takes
   line.add("Steps", {{"then", "", "start another step, which reads this one's output",
                       [](Text) { throw UsageError("write --then in full, with two dashes."); }}});
   add_step_options(line, command);
+  add_field_option(line, command.spec);
   add_job_options(line, command);
   line.find("-D")->apply = [&](Text text) { define_or_unset(command, text); };
 

@@ -4,15 +4,29 @@
 
 #include "cli/commands.h"
 #include "examples/phrase_count.h"
-#include "examples/unicode_word_count.h"
 #include "examples/word_count.h"
 
 namespace splitmr::cli {
 namespace {
 
-bool parse_words(const std::string& name) {
-  if (name == "hadoop" || name == "unicode") return name == "unicode";
-  throw UsageError(fmt::format("--words {} is unknown. Use hadoop or unicode.", printable(name)));
+using Rule = PhraseCount::Rule;
+using Text = const std::string&;
+
+Rule parse_rule(Text name) {
+  constexpr std::array names{"hadoop", "unicode", "gpt2", "cl100k"};  // in the order of Rule
+  if (const auto* found = std::ranges::find(names, name); found != names.end())
+    return static_cast<Rule>(found - names.begin());
+  throw UsageError(
+      fmt::format("--words {} is unknown. Use hadoop, unicode, gpt2 or cl100k.", printable(name)));
+}
+
+// The words of JSON's own text would include its names and escapes, with plausible totals.
+void refuse_json(const Table& table, const InputFile& file) {
+  if (table.suffix() != ".jsonl") return;
+  throw UsageError(fmt::format(
+      "{} is {}, so say which field holds the text, as in --field text. {}. To count the words of "
+      "each record's JSON instead, add --input-format text.",
+      input_name(file.path), file.is_parquet ? "Parquet" : "JSON Lines", table.describe_fields()));
 }
 
 std::vector<std::string> hint_on_words(const JobResult& result) {
@@ -42,39 +56,65 @@ std::string read_stop_words(const std::string& path, Command& command) {
 }  // namespace
 
 void wordcount(const Arguments& arguments, Command& command) {
-  CommandLine line({"splitmr wordcount [options] INPUT... OUTPUT",
+  CommandLine line({"splitmr wordcount [options] INPUT... [OUTPUT]",
                     "Writes `word TAB count` for each word, in byte order. An INPUT is a file, a "
-                    "folder, a glob or -. OUTPUT is a new folder, or - to print the result.",
-                    "splitmr wordcount book.txt counts/\n"
-                    "splitmr wordcount --words unicode --top 20 'books/*.txt' -\n"
+                    "folder, a glob or -. OUTPUT is a new folder, or - to print the result. With "
+                    "one INPUT and no OUTPUT, it prints.",
+                    "splitmr wordcount book.txt\n"
+                    "splitmr wordcount --words unicode --top 20 'books/*.txt'\n"
+                    "splitmr wordcount --field text docs.jsonl -o words.tsv\n"
                     "splitmr wordcount --max-split 10m --reduces 4 -r logs/ counts/"});
-  bool is_unicode = false;
-  std::size_t ngram = 1;
+  JobSpec& spec = command.spec;
+  PhraseCount job;
   std::vector<std::string> stop_files;
   line.add("Words",
            {{"words", "RULE",
-             "hadoop (default): separated by whitespace; unicode: without punctuation or case",
-             [&](const std::string& name) { is_unicode = parse_words(name); }},
+             "hadoop (default): split at whitespace; unicode: no punctuation or case; gpt2; cl100k",
+             [&](Text name) { job.rule = parse_rule(name); }},
+            {"word-pattern", "REGEX", "words are its matches",
+             [&](Text regex) { job.pattern.emplace(regex); }},
             {"stop-words", "FILE", "leave out the words of this file",
-             [&](const std::string& path) { stop_files.push_back(path); }},
+             [&](Text path) { stop_files.push_back(path); }},
             {"ngram", "N", "count runs of N words within a record",
-             [&](const std::string& n) { ngram = parse_number(n, "--ngram", 1, 100); }},
-            top_option(command.spec)});
-  add_job_options(line, command);
-  parse_job(line, arguments, command);
+             [&](Text n) { job.length = parse_number(n, "--ngram", 1, 100); }},
+            {"documents", "", "count a word once for each record that holds it",
+             turn_on(job.counts_documents)}});
+  Results results;
+  results.add_options(line, spec);
+  add_field_option(line, spec);
+  add_built_in_options(line, command);
+  take_paths(line, line.parse(arguments, 0), command);
+  results.apply(spec);
+  if (job.pattern) {
+    refuse_options(command, {"words"}, "--word-pattern");
+    spec.own_memory = job.pattern->memory();
+  }
+  const bool asks_for_text =
+      spec.settings.is_set(keys::input_format) && spec.settings.text(keys::input_format) == "text";
+  if (!spec.select.field && !asks_for_text && !spec.binary) {
+    spec.table.finds_json = true;
+    spec.table.on_table = refuse_json;
+  }
+
   command.hints = hint_on_words;
-  choose_table(command, {"word", "count"});
-  if (ngram == 1 && stop_files.empty()) {
-    command.program = is_unicode ? make_program(UnicodeWordCount()) : make_program(WordCount());
+  const bool may_hold_whitespace = job.pattern || job.rule >= Rule::gpt2;
+  if (!choose_table(command, {"word", "count"}) && may_hold_whitespace)
+    spec.output_format = escaped_output();
+  if (job.rule == Rule::hadoop && !job.pattern && job.length == 1 && !job.counts_documents &&
+      stop_files.empty()) {
+    command.program = make_program(WordCount{results.min_count});
     return;
   }
-  const auto stop_words = std::make_shared<PhraseCount::WordSet>();
-  const PhraseCount job{ngram, is_unicode, stop_files.empty() ? nullptr : stop_words};
+  const auto stop_words = std::make_shared<WordSet>();
   for (const std::string& path : stop_files) {
     const auto read = [&] { return read_stop_words(path, command); };
-    job.cut(command.resolved.text(path, read),
-            [&](std::string_view word) { stop_words->emplace(word); });
+    const std::string text = command.resolved.text(path, read);
+    for (const std::string_view words : LineRange(text))
+      job.cut(words, [&](std::string_view word) { stop_words->insert(word); });
   }
+  if (!stop_files.empty()) job.stop_words = stop_words;
+  job.min_count = results.min_count;
+  job.phrases = Phrases(job.length);
   command.program = make_program(job);
 }
 

@@ -6,7 +6,7 @@ set(standard_headers <algorithm> <array> <atomic> <charconv> <chrono> <condition
 # The compiled targets of a folder have the same flags, so they share one precompiled header.
 function(splitmr_precompile folder)
   get_directory_property(targets DIRECTORY ${folder} BUILDSYSTEM_TARGETS)
-  list(REMOVE_ITEM targets splitmr_examples)
+  list(REMOVE_ITEM targets splitmr_examples splitmr_parquet)
   list(POP_FRONT targets first)
   if(first)
     target_precompile_headers(${first} PRIVATE ${standard_headers} ${ARGN})

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <splitmr/decimal.h>
+#include <splitmr/sort_keys.h>
 #include <splitmr/splitmr.h>
 #include <splitmr/table.h>
 
@@ -10,21 +11,25 @@
 // What both jobs below share: from a record to its key, and from a key to its row.
 struct Counting {
   struct Total {
-    std::size_t field;  // among `totalled`
-    std::string (splitmr::DecimalTotals::*text)() const;
+    std::size_t field;                                    // among `totalled`, or `distinct`
+    std::string (splitmr::DecimalTotals::*text)() const;  // null for --distinct
   };
 
-  splitmr::Fields fields;             // the key's, then those that are totalled
+  splitmr::Fields fields;             // the key's, then `totalled`, then `distinct`
   std::size_t key_fields = 0;         // 0: the whole record, or no key if there are totals
-  std::vector<std::string> totalled;  // their names
+  std::vector<std::string> totalled;  // the names of the fields that hold numbers
+  std::size_t distinct = 0;           // how many fields have their different values counted
   std::vector<Total> totals;
   splitmr::NumberStyle style;
+  std::int64_t min_count = 0;
+  std::optional<std::size_t> order;  // which of `totals` ranks the rows, if not their count
 
   // Buffers. Each task has its own copy of the job, so even a const function may use them.
   mutable splitmr::Cells cells;
   mutable std::string key_text;
   mutable std::vector<std::string> texts;
   mutable std::vector<splitmr::Field> row;
+  mutable std::string rank;
 
   // Fills `cells`, calls `use` with the record's key, and gives any error the record's place.
   template <class Use>
@@ -43,8 +48,16 @@ struct Counting {
     splitmr::refuse_record(*out.task().chunk->file, record.offset, error.what());
   }
 
-  void write(std::string_view key, std::int64_t rows,
-             std::span<const splitmr::DecimalTotals> numbers, splitmr::Output& out) const {
+  // `text_of` gives the text of a Total.
+  void write(std::string_view key, std::int64_t rows, const auto& text_of,
+             splitmr::Output& out) const {
+    if (rows < min_count || !out.would_keep(rows)) return;
+    if (order) {
+      rank.clear();
+      splitmr::Ordering{.is_reversed = true}.append(
+          rank, splitmr::NumberStyle().read(text_of(totals[*order]), "of --order"));
+      if (!out.would_keep(rank)) return;
+    }
     row.clear();
     if (key_fields > 1) {
       splitmr::split_key(key, key_text,
@@ -53,9 +66,9 @@ struct Counting {
       row.emplace_back().text = key;
     }
     texts.assign(1, std::to_string(rows));
-    for (const Total& total : totals) texts.push_back((numbers[total.field].*total.text)());
+    for (const Total& total : totals) texts.push_back(text_of(total));
     for (const std::string& text : texts) row.emplace_back() = {.text = text, .is_number = true};
-    out.write_row(row);
+    out.write_row(row, rank);
   }
 };
 
@@ -75,15 +88,19 @@ struct CountRows : Counting {
   }
 
   void reduce(Key key, splitmr::Values<CountRows>& rows, splitmr::Output& out) const {
-    if (out.would_keep(rows.front())) write(key, rows.front(), {}, out);
+    const auto no_totals = [](const Total& /*total*/) { return std::string(); };
+    write(key, rows.front(), no_totals, out);
   }
 };
 
 // A total must not depend on the order of its numbers, so they are added as integers. Those that
 // have one exponent share a key, such as ("Oslo", field 0, -2) for 12.50, and are folded. The
 // reduce then joins the few totals of each field, in as many digits as that takes.
+//
+// Under --distinct, each value is part of a key too. The shuffle then removes its copies, however
+// many values there are, and the reduce counts what is left.
 struct CountTotals : Counting {
-  // The key, the field, the exponent, and the number itself if it is too long to fold.
+  // The key, the field, the exponent, and then a distinct value or a number too long to fold.
   using Key = std::tuple<std::string_view, int, int, std::string_view>;
   // How many, the two halves of the sum, the least and the greatest.
   using Value = std::tuple<std::int64_t, std::int64_t, std::uint64_t, std::int64_t, std::int64_t>;
@@ -92,6 +109,7 @@ struct CountTotals : Counting {
   static constexpr int no_number = INT_MAX;  // as an exponent
 
   mutable std::vector<splitmr::DecimalTotals> numbers;  // of each totalled field
+  mutable std::vector<std::int64_t> distinct_counts;
 
   static __int128_t sum_of(const Value& value) {
     return __int128_t{get<1>(value)} << 64 | get<2>(value);
@@ -115,7 +133,14 @@ struct CountTotals : Counting {
           map_unusual_number(key, field, cell, out);
         }
       }
+      if (distinct > 0) map_distinct(key, out);
     });
+  }
+
+  [[gnu::noinline]] void map_distinct(std::string_view key,
+                                      splitmr::Emitter<CountTotals>& out) const {
+    for (std::size_t field = totalled.size(); field < totalled.size() + distinct; ++field)
+      out.emit({key, field, no_number, cells[key_fields + field]}, one(0));
   }
 
   static Value one(std::int64_t digits) { return {1, digits >> 63, digits, digits, digits}; }
@@ -143,15 +168,22 @@ struct CountTotals : Counting {
     std::int64_t rows = 0;
     numbers.resize(totalled.size());
     for (splitmr::DecimalTotals& each : numbers) each.clear();
+    distinct_counts.assign(distinct, 0);
     for (const Value& value : values) {
-      const auto& [text, field, exponent, long_number] = values.key();
+      const auto& [group, field, exponent, text] = values.key();
       if (field == 0) rows += get<0>(value);
-      if (!long_number.empty()) {
-        numbers[field].add(get<0>(value), *splitmr::parse_decimal(long_number, style.point));
+      if (field >= std::ssize(totalled)) {
+        distinct_counts[field - totalled.size()] += text.empty() ? 0 : 1;
+      } else if (!text.empty()) {
+        if (const auto number = style.read(text, "")) numbers[field].add(get<0>(value), *number);
       } else if (exponent != no_number) {
         numbers[field].add(get<0>(value), sum_of(value), get<3>(value), get<4>(value), exponent);
       }
     }
-    if (out.would_keep(rows)) write(get<0>(key), rows, numbers, out);
+    const auto text_of = [&](const Total& total) {
+      return total.text != nullptr ? (numbers[total.field].*total.text)()
+                                   : std::to_string(distinct_counts[total.field]);
+    };
+    write(get<0>(key), rows, text_of, out);
   }
 };

@@ -11,6 +11,7 @@ struct Grep {
 
   splitmr::Pattern pattern;
   bool puts_match_first = false;
+  std::int64_t min_count = 1;
 
   void map(splitmr::Record line, splitmr::Emitter<Grep>& out) const {
     pattern.find(line.text, [&](std::string_view match) { out.emit(match, 1); });
@@ -21,6 +22,7 @@ struct Grep {
   }
 
   void reduce(Key match, splitmr::Values<Grep>& total, splitmr::Output& out) const {
+    if (total.front() < min_count) return;
     puts_match_first ? out.write(match, total.front()) : out.write(total.front(), match);
   }
 };

@@ -1,93 +1,121 @@
-// `splitmr wordcount --ngram N --stop-words FILE`: runs of N words that hold no stop word.
+// `splitmr wordcount` with its options: other rules for words, stop words, n-grams and documents.
 #pragma once
 
+#include <splitmr/pattern.h>
 #include <splitmr/splitmr.h>
 #include <splitmr/unicode_words.h>
 
-#include <unordered_set>
+#include "word_set.h"
+
+// Joins words with spaces, so that each run of `length` words is a view of one buffer.
+class Phrases {
+ public:
+  explicit Phrases(std::size_t length = 1) : length_(length) {}
+
+  // The phrases go to `found` a few hundred at a time, here or in flush().
+  [[gnu::always_inline]] void add(std::string_view word, const auto& found) {
+    if (end_ + word.size() >= text_.size() - splitmr::copy_slack || waiting_ == phrases_.size())
+        [[unlikely]] {
+      flush(found);
+      compact(word.size());
+    }
+    starts_[words_++ % starts_.size()] = end_;
+    splitmr::copy_short(word, &text_[end_]);
+    end_ += word.size();
+    phrases_[waiting_] = {starts_[(words_ - length_) % starts_.size()], end_};
+    waiting_ += words_ >= length_ ? 1 : 0;
+    text_[end_++] = ' ';
+  }
+
+  // No phrase spans the end of a record, or a stop word.
+  void end_run() { words_ = 0; }
+
+  [[gnu::noinline]] void flush(const auto& found) {
+    for (const auto& [start, end] : std::span(phrases_).first(std::exchange(waiting_, 0)))
+      found(std::string_view(&text_[start], end - start));
+  }
+
+ private:
+  // Keeps only the words that the next phrase needs, and makes space for `bytes` more.
+  [[gnu::noinline]] void compact(std::size_t bytes) {
+    const std::size_t kept = std::min(words_, length_ - 1);
+    const std::size_t from = kept == 0 ? end_ : starts_[(words_ - kept) % starts_.size()];
+    for (std::size_t i = words_ - kept; i < words_; ++i) starts_[i % starts_.size()] -= from;
+    std::memmove(text_.data(), &text_[from], end_ -= from);
+    text_.resize(std::max(text_.size(), end_ + bytes + 4096));
+  }
+
+  std::size_t length_;
+  std::string text_ = std::string(256, ' ');
+  std::size_t end_ = 0;
+  std::size_t words_ = 0;                  // in this run
+  std::array<std::size_t, 128> starts_{};  // of the latest words, in a ring
+  std::size_t waiting_ = 0;
+  std::array<std::pair<std::size_t, std::size_t>, 256> phrases_;
+};
 
 struct PhraseCount {
   using Key = std::string_view;
   using Value = std::int64_t;
   static constexpr auto fold = splitmr::sum;
 
-  struct Hash : std::hash<std::string_view> {
-    using is_transparent = void;
-  };
-  using WordSet = std::unordered_set<std::string, Hash, std::equal_to<>>;
-
-  std::size_t length = 1;
-  bool is_unicode = false;
+  enum class Rule { hadoop, unicode, gpt2, cl100k };
+  Rule rule = Rule::hadoop;
+  std::optional<splitmr::Pattern> pattern;    // if set, words are its matches
   std::shared_ptr<const WordSet> stop_words;  // may be null
+  std::size_t length = 1;                     // of a phrase, in words
+  bool counts_documents = false;              // a phrase counts once for each record
+  std::int64_t min_count = 1;
 
-  // Joins words with spaces, so that each phrase is a view of one buffer.
-  class Phrases {
-   public:
-    Phrases(std::size_t length, splitmr::Emitter<PhraseCount>& out) : length_(length), out_(out) {}
+  // Buffers. Each task has its own copy of the job, so even a const function may use them.
+  mutable Phrases phrases{length};
+  mutable WordSet seen;
 
-    [[gnu::always_inline]] void add(std::string_view word) {
-      if (end_ + word.size() >= text_.size() - splitmr::copy_slack || found_ == phrases_.size())
-          [[unlikely]]
-        emit_and_compact(word.size());
-      starts_[words_++ % starts_.size()] = end_;
-      splitmr::copy_short(word, &text_[end_]);
-      end_ += word.size();
-      phrases_[found_] = {starts_[(words_ - length_) % starts_.size()], end_};
-      found_ += words_ >= length_ ? 1 : 0;
-      text_[end_++] = ' ';
+  [[gnu::always_inline]] void cut(std::string_view text, const auto& found) const {
+    if (pattern) return pattern->find(text, std::cref(found));
+    if (rule == Rule::unicode) return splitmr::unicode_words(text, std::cref(found));
+    if (rule == Rule::hadoop) {
+      for (const std::string_view word : splitmr::words(text)) found(word);
+      return;
     }
-
-    // No phrase spans the end of a record, or a stop word.
-    void end_run() { words_ = 0; }
-
-    void emit() {
-      for (const auto& [start, end] : std::span(phrases_).first(std::exchange(found_, 0)))
-        out_.emit({&text_[start], end - start}, 1);
+    for (std::size_t size = 0; !text.empty(); text.remove_prefix(size)) {
+      size = rule == Rule::gpt2 ? splitmr::gpt2_token_length(text)
+                                : splitmr::cl100k_token_length(text);
+      found(text.substr(0, size));
     }
-
-   private:
-    // Keeps only the words that the next phrase needs.
-    [[gnu::noinline]] void emit_and_compact(std::size_t bytes) {
-      emit();
-      const std::size_t kept = std::min(words_, length_ - 1);
-      const std::size_t from = kept == 0 ? end_ : starts_[(words_ - kept) % starts_.size()];
-      for (std::size_t i = words_ - kept; i < words_; ++i) starts_[i % starts_.size()] -= from;
-      std::memmove(text_.data(), &text_[from], end_ -= from);
-      text_.resize(std::max(text_.size(), end_ + bytes + 4096));
-    }
-
-    std::size_t length_;
-    splitmr::Emitter<PhraseCount>& out_;
-    std::string text_ = std::string(256, ' ');
-    std::size_t end_ = 0;
-    std::size_t words_ = 0;                  // in this run
-    std::array<std::size_t, 128> starts_{};  // of the latest words, in a ring
-    std::size_t found_ = 0;
-    std::array<std::pair<std::size_t, std::size_t>, 256> phrases_;
-  };
-
-  template <class Found>
-  [[gnu::always_inline]] void cut(std::string_view text, const Found& found) const {
-    if (is_unicode) return splitmr::unicode_words(text, std::cref(found));
-    for (const std::string_view word : splitmr::words(text)) found(word);
   }
 
-  void add_record(std::string_view text, Phrases& phrases) const {
-    cut(text, [&](std::string_view word) {
-      stop_words && stop_words->contains(word) ? phrases.end_run() : phrases.add(word);
-    });
-    phrases.end_run();
+  void map_records(auto&& records, splitmr::Emitter<PhraseCount>& out) const {
+    const auto emit = [&](std::string_view phrase) {
+      if (counts_documents && !seen.insert(phrase)) return;
+      if (counts_documents && seen.memory() > out.task().large_record) [[unlikely]]
+        out.task().reserve(seen.memory());
+      out.emit(phrase, 1);
+    };
+    for (const std::string_view record : records) {
+      cut(record, [&](std::string_view word) {
+        if (stop_words && stop_words->contains(word)) return phrases.end_run();
+        length == 1 ? emit(word) : phrases.add(word, emit);
+      });
+      phrases.end_run();
+      if (!counts_documents) continue;
+      phrases.flush(emit);
+      seen.clear();
+    }
+    phrases.flush(emit);
   }
 
   void map(splitmr::Record record, splitmr::Emitter<PhraseCount>& out) const {
-    Phrases phrases(length, out);
-    add_record(record.text, phrases);
-    phrases.emit();
+    map_records(std::array{record.text}, out);
   }
 
   void map_block(std::string_view lines, splitmr::Emitter<PhraseCount>& out) const {
-    Phrases phrases(length, out);
-    for (const std::string_view line : splitmr::LineRange(lines)) add_record(line, phrases);
-    phrases.emit();
+    // Where a line's end only separates words, many lines can be cut as one text.
+    if (rule == Rule::unicode && length == 1 && !counts_documents) return map({0, lines}, out);
+    map_records(splitmr::LineRange(lines), out);
+  }
+
+  void reduce(Key phrase, splitmr::Values<PhraseCount>& total, splitmr::Output& out) const {
+    if (total.front() >= min_count) out.write(phrase, total.front());
   }
 };

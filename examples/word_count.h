@@ -9,6 +9,8 @@ struct WordCount {
   using Value = std::int64_t;
   static constexpr auto fold = splitmr::sum;
 
+  std::int64_t min_count = 1;
+
   void map(splitmr::Record line, splitmr::Emitter<WordCount>& out) const {
     map_block(line.text, out);
   }
@@ -18,10 +20,9 @@ struct WordCount {
     out.emit_each(splitmr::words(lines), 1);
   }
 
-  // The fold has done the adding. This only notes the words that --words unicode would treat
-  // better.
+  // The fold has done the adding. The counter is for a hint about --words unicode.
   void reduce(Key word, splitmr::Values<WordCount>& total, splitmr::Output& out) const {
     if (splitmr::has_unicode_marks(word)) ++out.counter("WORDS", "WITH_UNICODE_MARKS");
-    out.write(word, total.front());
+    if (total.front() >= min_count) out.write(word, total.front());
   }
 };

@@ -13,6 +13,25 @@ target_link_libraries(splitmr_formats PRIVATE
   PkgConfig::splitmr_gzip LibArchive::LibArchive PkgConfig::splitmr_lz4 Snappy::snappy
   PkgConfig::splitmr_zstd PkgConfig::splitmr_re2 PkgConfig::splitmr_pcre2)
 
+# Parquet is decoded by a module, which is built wherever libparquet is found. Its name has the
+# version, since a job that was linked with another release must not load it.
+set(module_name splitmr-parquet-${PROJECT_VERSION})
+set_property(SOURCE src/tables/parquet_format.cpp
+             PROPERTY COMPILE_DEFINITIONS SPLITMR_PARQUET_MODULE="lib${module_name}.so")
+target_link_libraries(splitmr_formats PRIVATE ${CMAKE_DL_LIBS})
+find_package(Parquet 25 CONFIG QUIET)
+if(Parquet_FOUND)
+  add_library(splitmr_parquet MODULE parquet/module.cpp parquet/cell_text.cpp)
+  set_target_properties(splitmr_parquet PROPERTIES
+    OUTPUT_NAME ${module_name} INSTALL_RPATH_USE_LINK_PATH ON)
+  target_include_directories(splitmr_parquet PRIVATE src include)
+  target_link_libraries(splitmr_parquet PRIVATE fmt::fmt simdjson::simdjson Parquet::parquet_shared)
+  add_dependencies(splitmr_formats splitmr_parquet)
+  target_link_options(splitmr_formats INTERFACE
+    $<BUILD_INTERFACE:LINKER:-rpath,${CMAKE_CURRENT_BINARY_DIR}>
+    $<INSTALL_INTERFACE:LINKER:-rpath,$<INSTALL_PREFIX>/${CMAKE_INSTALL_LIBDIR}>)
+endif()
+
 # As for the shuffle, in runtime/CMakeLists.txt.
 file(GLOB table_sources src/tables/*.cpp)
 set_source_files_properties(${table_sources} PROPERTIES COMPILE_OPTIONS -fno-tree-slp-vectorize)

@@ -3,6 +3,11 @@ include(CMakePackageConfigHelpers)
 
 install(TARGETS splitmr_cli splitmr_runtime splitmr_engine splitmr_formats
         EXPORT splitmr FILE_SET HEADERS)
+if(TARGET splitmr_parquet)
+  install(TARGETS splitmr_parquet DESTINATION ${CMAKE_INSTALL_LIBDIR})
+  file(RELATIVE_PATH lib_from_bin ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
+  set_property(TARGET splitmr_cli APPEND PROPERTY INSTALL_RPATH $ORIGIN/${lib_from_bin})
+endif()
 install(DIRECTORY conf ${PROJECT_BINARY_DIR}/python DESTINATION ${CMAKE_INSTALL_DATADIR}/splitmr)
 install(DIRECTORY docs examples DESTINATION ${CMAKE_INSTALL_DOCDIR} USE_SOURCE_PERMISSIONS)
 install(FILES README.md CHANGELOG.md DESTINATION ${CMAKE_INSTALL_DOCDIR})

@@ -81,6 +81,26 @@ bool is_near(std::string_view typed, std::string_view word) {
   return is_within(1, lower_case(typed), word);
 }
 
+std::string did_you_mean(std::string_view typed, const std::vector<std::string>& names) {
+  const auto stem = [](std::string_view name) {
+    return plain(name.substr(std::min(name.find_first_not_of('-'), name.size())));
+  };
+  const std::string wanted = stem(typed);
+  // After the typos come names that are the start of the other, and then those inside the other.
+  const auto distance = [&](const std::string& name) -> std::size_t {
+    const std::string known = stem(name);
+    if (std::min(known.size(), wanted.size()) < 2) return SIZE_MAX;
+    for (std::size_t edits = 0; edits <= (wanted.size() > 4 ? max_edits : 1); ++edits) {
+      if (is_within(edits, wanted, known)) return edits;
+    }
+    const std::size_t start = std::min(known.find(wanted), wanted.find(known));
+    return start == known.npos ? SIZE_MAX : max_edits + (start == 0 ? 1 : 2);
+  };
+  const auto nearest = std::ranges::min_element(names, {}, distance);
+  if (nearest == names.end() || distance(*nearest) == SIZE_MAX) return "";
+  return "Did you mean " + *nearest + "? ";
+}
+
 std::optional<std::string_view> near_miss(std::string_view key) {
   static const auto candidates = make_candidates();
   const std::string typed = plain(key);

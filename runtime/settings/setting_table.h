@@ -60,5 +60,7 @@ std::vector<std::string_view> spellings_of(std::string_view key);
 std::optional<std::string_view> near_miss(std::string_view key);
 // Whether `typed` differs from `word` by at most one edit, ignoring letter case.
 bool is_near(std::string_view typed, std::string_view word);
+// "Did you mean NAME? ", with the one of `names` that is nearest to `typed`. Empty if none is near.
+std::string did_you_mean(std::string_view typed, const std::vector<std::string>& names);
 
 }  // namespace splitmr

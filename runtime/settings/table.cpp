@@ -33,7 +33,7 @@ Type input_formats() {
                    "org.apache.hadoop.mapred.lib.CombineTextInputFormat"}},
       {"fixed", {"org.apache.hadoop.mapreduce.lib.input.FixedLengthInputFormat",
                  "org.apache.hadoop.mapred.FixedLengthInputFormat"}},
-      {"csv", {}}, {"jsonl", {}}, {"wholefile", {}}});
+      {"csv", {}}, {"jsonl", {}}, {"parquet", {}}, {"wholefile", {}}});
 }
 
 Type codecs() {

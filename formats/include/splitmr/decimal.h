@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <compare>
 #include <cstdint>
 #include <cstring>
 #include <optional>
@@ -109,21 +110,42 @@ struct QuickDecimal {
           std::countr_zero(points | std::uint64_t{1} << 63) / 8 - 7, true};
 }
 
-// How a column's numbers are written.
+std::strong_ordering compare(const Decimal& a, const Decimal& b);
+
+// How a column's numbers are written. Each thread needs its own copy.
 struct NumberStyle {
   char point = '.';
   std::vector<std::string> missing;  // cells that stand for no number
+  // These may be absent from a cell.
+  struct Format {
+    std::string before;     // such as "$"
+    std::string thousands;  // what separates groups of three digits
+    std::string after;
+  };
+  std::optional<Format> format;
+
+  // `sample` shows how 1234.5 is written, as in "$1,234.50". Throws a UsageError if it does not.
+  void set_format(std::string_view sample);
+
+  // Nothing if `text` is not digits in this style. The result lasts until the next call.
+  std::optional<Decimal> parse(std::string_view text) const {
+    const std::optional<Decimal> number = parse_decimal(text, point);
+    return number ? number : parse_formatted(text);
+  }
 
   // Nothing for a cell that is blank, NaN or missing. Throws a BadRecord for any other that is no
   // number.
   std::optional<Decimal> read(std::string_view cell, std::string_view field) const {
     if (!missing.empty() && is_missing(cell)) return std::nullopt;
-    const std::optional<Decimal> number = parse_decimal(cell, point);
+    const std::optional<Decimal> number = parse(cell);
     return number ? number : read_word(cell, field);
   }
 
+  mutable std::string plain;  // a buffer, for a number without its format
+
  private:
   bool is_missing(std::string_view cell) const;
+  std::optional<Decimal> parse_formatted(std::string_view text) const;
   std::optional<Decimal> read_word(std::string_view cell, std::string_view field) const;
 };
 

@@ -34,6 +34,8 @@ struct InputFile {
   std::int64_t block_size = 0;  // its file system's, if that is not the plan's
 
   std::optional<std::uint32_t> input;  // which INPUT led to it, from 0
+  std::uint32_t input_name_start = 0;  // where in `path` the last name of that INPUT starts
+  bool is_parquet = false;
   bool is_archive = false;
   // For a member, whose path is its archive's and then its own. Its size is given as 0, so that
   // members are mapped in their order, which is the only way to read a compressed archive.
@@ -49,6 +51,9 @@ struct InputFile {
            (codec == Codec::none || (codec == Codec::bzip2 && !lacks_suffix));
   }
 };
+
+// The decompressor_memory of a Parquet file. It is enough for the usual pages of a few columns.
+inline constexpr std::uint64_t parquet_reader_memory = 16 << 20;
 
 // What keeps a file whole, if its format cannot split it: "a pipe", "gzip" or "UTF-16LE text".
 std::string why_whole(const InputFile& file);
@@ -85,12 +90,16 @@ struct Listing {
   bool is_on_s3 = false;  // though its paths do not say so, as from `aws s3 ls`
 };
 
+// Which files are read as Parquet. A marked one has Parquet's signature or suffix.
+enum class ParquetFiles { none, marked, all };
+
 struct ListingOptions {
   bool recursive = false;
   bool ignore_subfolders = false;
   std::vector<std::string> include;  // globs; if there are any, a file's name must match one
   std::vector<std::string> exclude;  // globs, on the names of files and folders
   std::string encoding;              // of files with no byte order mark; empty for UTF-8 or bytes
+  ParquetFiles parquet = ParquetFiles::none;
   bool is_text = true;               // if not, a byte order mark or a file signature is data
   bool hidden = false;               // read names that start with _ or . too
   bool binary = false;               // as !is_text, and no suffix gets a file refused either

@@ -12,10 +12,10 @@ class Table;
 
 // What a map function is given. The views last until the next record is read.
 struct Record {
-  std::uint64_t offset = 0;      // of its first byte in the file: Hadoop's key
+  std::uint64_t offset = 0;      // of its first byte in the file, or in Parquet its row's number
   std::string_view text;         // without its line ending: Hadoop's value
   std::string_view key;          // under the keyvalue format, what precedes the separator
-  const Table* table = nullptr;  // under csv and jsonl
+  const Table* table = nullptr;  // under csv, jsonl and parquet
   // For Fields, if the reader has found them: where the cells end, from some byte before the text.
   // Code that changes the text must clear it.
   std::span<const std::uint16_t> cell_ends;

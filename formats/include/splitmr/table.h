@@ -1,7 +1,8 @@
-// Records that have fields: tables such as CSV and JSON Lines, and text that is separated or
-// matched by a pattern. The rules are in docs/reference/built-in.md.
+// Records that have fields: tables such as CSV, JSON Lines and Parquet, and text that is separated
+// or matched by a pattern. The rules are in docs/reference/built-in.md.
 #pragma once
 
+#include <splitmr/decimal.h>
 #include <splitmr/input_format.h>
 #include <splitmr/pattern.h>
 
@@ -26,6 +27,9 @@ struct Dialect {
 
   bool operator==(const Dialect&) const = default;
 };
+
+// In place of a column's number, for a field that a file does not have.
+inline constexpr std::size_t no_column = SIZE_MAX;
 
 // The fields of one file's records, which point to it. Each kind of table has a subclass.
 class Table {
@@ -71,6 +75,8 @@ struct TableOptions {
   std::optional<Quotes> quotes;             // unset: doubled, but refuse a TSV that reads both ways
   std::optional<BadRows> bad_rows;          // unset: fail, if there is a header to compare with
   bool needs_header_choice = false;         // if no field is named, has_header must be set
+  bool reads_only_fields = false;           // so a record's text need hold nothing else
+  bool finds_json = false;                  // files named .jsonl are tables, even if others are not
 
   // Throws a UsageError if an option is set that only tables have. `input` is what is not one.
   void refuse_for_plain_text(std::string_view input) const;
@@ -78,9 +84,21 @@ struct TableOptions {
 
 std::shared_ptr<const InputFormat> csv_format(TableOptions options = {});
 std::shared_ptr<const InputFormat> jsonl_format(TableOptions options = {});
-// One of those two if a file's suffix says so, and else text.
-std::shared_ptr<const InputFormat> format_by_suffix(const TableOptions& options,
-                                                    const LineOptions& lines);
+std::shared_ptr<const InputFormat> parquet_format(TableOptions options = {});
+// Parquet if a file is that. Then, if `by_suffix`, CSV or JSON Lines if its suffix says so. Any
+// other file is read as `text`.
+std::shared_ptr<const InputFormat> format_by_file(std::shared_ptr<const InputFormat> text,
+                                                  const TableOptions& options, bool by_suffix);
+
+// Which records a job's map is given, and which of their text: --where and --field.
+struct Select {
+  std::vector<std::string> where;    // each is "FIELD OP VALUE"
+  std::optional<std::string> field;  // unset: the whole record
+  NumberStyle numbers;
+  std::optional<Pattern> pattern;  // if set, fields are its groups
+
+  bool is_set() const { return field || !where.empty(); }
+};
 
 // Some fields of one record. They last while it does, and until the next are read.
 class Cells {
@@ -94,10 +112,13 @@ class Cells {
 
  private:
   friend class Fields;
+  friend class Selector;
 
   std::vector<std::string_view> picked_;
   std::vector<std::string_view> all_;  // of plain text, up to the last that is picked
   std::string text_;                   // of those that are not in the record as they stand
+  // The value that the file's folders give each field, as in year=2024. Empty if they give none.
+  std::vector<std::optional<std::string>> of_folders_;
   bool lacks_any_ = false;
 };
 
@@ -130,6 +151,8 @@ class Fields {
   }
 
  private:
+  friend class Selector;
+
   // Returns false unless the record's cell_ends are all that it takes.
   [[gnu::always_inline]] bool pick(const Record& record, Cells& cells) const {
     const std::span ends = record.cell_ends;
@@ -138,7 +161,10 @@ class Fields {
     const char* const base = record.text.end() - ends.back();
     std::string_view* picked = cells.picked_.data();
     for (const std::size_t column : columns) {
-      if (column >= ends.size()) return false;
+      if (column >= ends.size()) [[unlikely]] {
+        if (!pick_from_folder(column, picked++, cells)) return false;
+        continue;
+      }
       // Two pointers and not a string_view, which g++ would copy through the stack, and stall.
       const char* start = column == 0 ? record.text.data() : base + ends[column - 1] + 1;
       const char* end = base + ends[column];
@@ -153,6 +179,7 @@ class Fields {
     cells.lacks_any_ = false;
     return true;
   }
+  static bool pick_from_folder(std::size_t column, std::string_view* picked, const Cells& cells);
   bool split_and_pick(std::string_view text, const Table* table, const std::string_view* known,
                       Cells& cells) const;
 
@@ -160,7 +187,7 @@ class Fields {
   std::optional<Pattern> pattern_;
   std::vector<std::size_t> columns_;        // in plain text, or among the pattern's groups
   std::size_t width_ = 0;                   // one more than the last of those
-  std::optional<std::string> named_;        // a field that plain text cannot have
+  std::vector<std::string> names_;          // as they were given
   std::vector<std::string> counter_names_;  // empty for a field that came before
 };
 
@@ -170,7 +197,7 @@ std::string_view join_key(const Cells& cells, std::size_t count, std::string& bu
 void split_key(std::string_view key, std::string& buffer,
                const std::function<void(std::string_view)>& found);
 
-// Throws an Error that names the file, the line that holds `offset`, and `cause`.
+// Throws an Error that names the file, the line or row at `offset`, and `cause`.
 [[noreturn]] void refuse_record(const InputFile& file, std::uint64_t offset,
                                 std::string_view cause);
 

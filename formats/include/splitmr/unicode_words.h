@@ -16,6 +16,11 @@ namespace splitmr {
 // Throws Error for a word of over 1,000,000 characters, or a character with over 1,000 marks.
 void unicode_words(std::string_view text, const std::function<void(std::string_view)>& found);
 
+// The length of the first pre-token of `text`, which is not empty. These are the matches of
+// OpenAI's two patterns (docs/reference/built-in.md), which cover every byte of a text.
+std::size_t gpt2_token_length(std::string_view text);
+std::size_t cl100k_token_length(std::string_view text);
+
 // Whether a word holds a no-break space or a combining mark.
 bool has_unicode_marks(std::string_view word);
 

@@ -92,7 +92,7 @@ bool is_archive(const std::string& path, Codec codec, std::string_view head) {
 }  // namespace
 
 std::unique_ptr<Source> inspect(InputFile& input, std::uint64_t memory,
-                                std::unique_ptr<Source> stream) {
+                                std::unique_ptr<Source> stream, bool may_be_parquet) {
   const bool is_file = stream == nullptr;
   const File file = is_file ? File::open(input.path) : File();
   if (is_file) stream = std::make_unique<FileStart>(file);
@@ -101,9 +101,16 @@ std::unique_ptr<Source> inspect(InputFile& input, std::uint64_t memory,
   if (is_file) record_version(input, file, stored);
   if (is_file && input.is_pipe) return nullptr;
 
+  const Signature* const signature = signature_of(stored);
+  input.is_parquet |= may_be_parquet && signature != nullptr && signature->start.starts_with("PAR");
+  if (is_file && input.is_parquet) {
+    input.codec = Codec::none;
+    input.encoding.clear();
+    input.decompressor_memory = parquet_reader_memory;
+    return nullptr;
+  }
   // A suffix decides the codec. Without one, the signature does.
-  if (const Signature* signature = signature_of(stored);
-      signature != nullptr && input.codec == Codec::none && !input.is_binary) {
+  if (signature != nullptr && input.codec == Codec::none && !input.is_binary) {
     input.codec = signature->codec;
     input.lacks_suffix = is_file && input.codec != Codec::none;
   }

@@ -15,8 +15,10 @@ inline constexpr std::uint64_t usual_decompressor_memory = 10 << 20;
 // job wants. Decompressing takes at most `memory`.
 //
 // A pipe or a member of an archive comes as `stream`, and the result is its decompressed bytes.
-// With no `stream`, the file is opened by its path, and the result is null.
+// With no `stream`, the file is opened by its path, and the result is null. Only such a file can
+// be Parquet.
 std::unique_ptr<Source> inspect(InputFile& input, std::uint64_t memory,
-                                std::unique_ptr<Source> stream = nullptr);
+                                std::unique_ptr<Source> stream = nullptr,
+                                bool may_be_parquet = false);
 
 }  // namespace splitmr

@@ -71,6 +71,7 @@ constexpr auto signatures = std::to_array<Signature>({
 
     {"SEQ?", "a SequenceFile", Codec::none, has_a_sequence_version},
     {"PAR1", "a Parquet file", Codec::none, is_not_text},
+    {"PARE", "an encrypted Parquet file", Codec::none, is_not_text},
     {"ORC", "an ORC file", Codec::none, is_not_text},
     {"Obj\x01", "an Avro file", Codec::none, is_not_text},
     {"ARROW1\0\0"sv, "an Arrow file"},

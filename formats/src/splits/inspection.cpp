@@ -53,6 +53,10 @@ std::string how_to_skip(const std::vector<InputFile>& files, const std::vector<c
   return line;
 }
 
+bool reads_marked_parquet(const ListingOptions& options) {
+  return options.parquet == ParquetFiles::marked && !options.binary;
+}
+
 }  // namespace
 
 InputFile file_named(const std::string& path, std::uint32_t input, const ListingOptions& options) {
@@ -61,7 +65,9 @@ InputFile file_named(const std::string& path, std::uint32_t input, const Listing
           .encoding = encoding_to_decode(options.encoding),
           .is_binary = options.binary || !options.is_text,
           .is_cut_at_nuls = options.is_cut_at_nuls,
-          .input = input};
+          .input = input,
+          .is_parquet = options.parquet == ParquetFiles::all ||
+                        (reads_marked_parquet(options) && has_suffix(path, ".parquet"))};
 }
 
 void open_files(std::vector<InputFile>& files, const ListingOptions& options) {
@@ -72,7 +78,8 @@ void open_files(std::vector<InputFile>& files, const ListingOptions& options) {
     for (std::size_t i = index * share; i < std::min(files.size(), (index + 1) * share); ++i) {
       try {
         if (!options.binary) refuse_unsupported_codec(files[i]);
-        if (!files[i].is_pipe) inspect(files[i], options.memory);
+        if (!files[i].is_pipe)
+          inspect(files[i], options.memory, nullptr, reads_marked_parquet(options));
       } catch (const Error& error) {
         is_refused[i] = dynamic_cast<const NotText*>(&error) != nullptr ? 1 : 0;
         if (!failures[index]) failures[index] = std::current_exception();
@@ -126,6 +133,7 @@ void add_members(InputFile archive_file, const ListingOptions& options, PathFilt
     last_of_name[path] = files.size();
     InputFile& member = files.emplace_back(file_named(path, archive->input.value_or(0), options));
     member.archive = archive;
+    member.input_name_start = archive->input_name_start;
     member.member = entry->offset;
     member.device = archive->device;
     member.inode = archive->inode;

@@ -70,6 +70,11 @@ class Lister {
     } else if (!walk_.skips(item, filter_.unwanted(last_name(item), true))) {
       add_file(item, *status);
     }
+    // A glob is taken to name the folder that holds its first wildcard.
+    const std::string_view named = without_slashes(std::string_view(item).substr(
+        0, status ? item.size() : item.rfind('/', item.find_first_of("*?[{\\")) + 1));
+    for (InputFile& file : std::span(files_).subspan(first))
+      file.input_name_start = std::min(named.rfind('/') + 1, file.path.size());
     // Hadoop's order is the disk's. Sorting makes plans repeatable.
     std::ranges::sort(std::span(files_).subspan(first), {}, &InputFile::path);
   }

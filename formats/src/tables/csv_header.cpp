@@ -38,6 +38,7 @@ class HeaderSearch {
         is_whole_(is_whole),
         lines_before_(lines_before),
         options_(options),
+        file_(file),
         name_(input_name(file.path)),
         fields_(options.fields.begin(), options.fields.end()),
         is_tsv_(has_suffix(without_codec_suffix(file.path), ".tsv")),
@@ -45,7 +46,7 @@ class HeaderSearch {
                     : is_tsv_                  ? "\t,;|"
                                                : ",;\t|") {
     for (const FieldName& field : fields_) {
-      if (!field.index) names_.push_back(folded_name(field.name));
+      if (!field.index && !folder_field(file, field)) names_.push_back(folded_name(field.name));
     }
     check_options();
   }
@@ -75,9 +76,9 @@ class HeaderSearch {
     }
     for (const FieldName& field : fields_) {
       const auto column = has_header ? field.find_in(table.names, table.folded_names) : field.index;
-      if (!column) refuse_unknown(field, *header);
-      table.columns.push_back(*column);
-      table.width = std::max(table.width, *column + 1);
+      if (!column && !folder_field(file_, field)) refuse_unknown(field, *header);
+      table.columns.push_back(column.value_or(no_column));
+      if (column) table.width = std::max(table.width, *column + 1);
     }
     return table;
   }
@@ -247,9 +248,10 @@ class HeaderSearch {
   bool is_whole_;
   std::uint64_t lines_before_;
   const TableOptions& options_;
+  const InputFile& file_;
   std::string name_;
   std::vector<FieldName> fields_;
-  std::vector<std::string> names_;  // of the fields that are not numbers, folded
+  std::vector<std::string> names_;  // that the header must have, folded
   bool is_tsv_;
   std::string separators_;  // the likeliest first
 };

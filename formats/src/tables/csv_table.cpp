@@ -17,7 +17,9 @@ void CsvTable::pick(std::string_view record, std::span<std::string_view> picked,
   // A row that is shorter than its header has been padded, so it has every field.
   const std::string_view absent = header.empty() ? std::string_view() : "";
   for (std::size_t i = 0; i < columns.size(); ++i)
-    picked[i] = columns[i] < count ? all[columns[i]] : absent;
+    picked[i] = columns[i] < count        ? all[columns[i]]
+                : columns[i] == no_column ? std::string_view()
+                                          : absent;
 }
 
 std::string CsvTable::field(std::string_view record, std::string_view name) const {

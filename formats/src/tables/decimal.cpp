@@ -1,11 +1,14 @@
 #include <fmt/format.h>
 #include <splitmr/decimal.h>
 #include <splitmr/error.h>
+#include <splitmr/pattern.h>
 #include <splitmr/printable.h>
 #include <unicode/uchar.h>
 #include <unicode/unistr.h>
 
 #include <algorithm>
+#include <array>
+#include <tuple>
 
 #include "tables/field_names.h"
 
@@ -22,7 +25,101 @@ bool has_digit(std::string_view cell) {
   return false;
 }
 
+bool take(std::string_view& text, std::string_view start) {
+  if (start.empty() || !text.starts_with(start)) return false;
+  text.remove_prefix(start.size());
+  return true;
+}
+
+// Spreadsheets write a no-break space, wide or narrow, where people type a plain one.
+bool take_space(std::string_view& text) {
+  return take(text, " ") || take(text, "\t") || take(text, "\u00A0") || take(text, "\u202F");
+}
+
+void skip_spaces(std::string_view& text) {
+  while (take_space(text)) continue;
+}
+
+std::string_view take_digits(std::string_view& text) {
+  const auto end = std::ranges::find_if(text, [](char c) { return c < '0' || c > '9'; });
+  const std::string_view digits(text.begin(), end);
+  text.remove_prefix(digits.size());
+  return digits;
+}
+
+// Returns the sign, then the power of ten above the first digit, then the significant digits.
+std::tuple<int, std::int64_t, std::string> normalised(const Decimal& number) {
+  std::string digits = std::string(number.whole).append(number.fraction);
+  digits.erase(0, digits.find_first_not_of('0'));
+  if (digits.empty()) return {};
+  const std::int64_t power = std::ssize(digits) + number.exponent;
+  return {number.is_negative ? -1 : 1, power, digits.erase(digits.find_last_not_of('0') + 1)};
+}
+
 }  // namespace
+
+std::strong_ordering compare(const Decimal& a, const Decimal& b) {
+  if (a.is_short() && b.is_short() && std::abs(a.exponent - b.exponent) <= 18) {
+    __int128_t x = a.digits;
+    __int128_t y = b.digits;
+    for (int i = b.exponent; i < a.exponent; ++i) x *= 10;
+    for (int i = a.exponent; i < b.exponent; ++i) y *= 10;
+    return x <=> y;
+  }
+  const auto x = normalised(a);
+  const auto y = normalised(b);
+  return get<0>(x) < 0 && get<0>(y) < 0 ? y <=> x : x <=> y;
+}
+
+void NumberStyle::set_format(std::string_view sample) {
+  std::array<std::string_view, 4> parts;
+  std::string scratch;
+  const Pattern shape(R"(^\s*([^\d\s()+-]*)\s*1(\D?)234([.,])50*\s*([^\d\s()+-]*)\s*$)");
+  if (!shape.first_match(sample, parts, scratch) || parts[1] == parts[2]) {
+    throw UsageError(
+        fmt::format("--number-format {} does not show 1234.5. Write it as the input would, such as "
+                    "'$1,234.50', '1.234,50 €' or '1 234,5'. The single quotes keep the shell from "
+                    "changing it.",
+                    in_quotes(sample)));
+  }
+  point = parts[2].front();
+  std::string_view thousands = parts[1];
+  format = {std::string(parts[0]), take_space(thousands) ? " " : std::string(thousands),
+            std::string(parts[3])};
+}
+
+// The minus may come before or after a leading currency sign. Accountants write (5) for -5.
+std::optional<Decimal> NumberStyle::parse_formatted(std::string_view text) const {
+  if (!format) return std::nullopt;
+  const auto& [before, thousands, after] = *format;
+  const auto take_word = [&](std::string_view word) {
+    skip_spaces(text);
+    return take(text, word);
+  };
+  const bool had_currency = take_word(before);
+  const bool has_bracket = take_word("(");
+  const bool is_negative = has_bracket || take_word("-") || take_word("\u2212");
+  if (!is_negative) take_word("+");
+  if (!had_currency) take_word(before);
+  skip_spaces(text);
+
+  plain.assign(is_negative ? "-" : "");
+  const std::string_view first = take_digits(text);
+  plain += first;
+  for (std::string_view rest = text; thousands == " " ? take_space(rest) : take(rest, thousands);
+       text = rest) {
+    const std::string_view group = take_digits(rest);
+    if (group.size() != 3 || first.empty() || first.size() > 3 || first.front() == '0') break;
+    plain += group;
+  }
+  if (take(text, {&point, 1})) plain.append(1, point).append(take_digits(text));
+
+  const bool had_unit = take_word(after);
+  if (has_bracket && !take_word(")")) return std::nullopt;
+  if (!had_unit) take_word(after);
+  skip_spaces(text);
+  return text.empty() ? parse_decimal(plain, point) : std::nullopt;
+}
 
 bool NumberStyle::is_missing(std::string_view cell) const {
   cell.remove_prefix(std::min(cell.find_first_not_of(" \t"), cell.size()));
@@ -45,13 +142,12 @@ std::optional<Decimal> NumberStyle::read_word(std::string_view cell, std::string
   const std::string shown(cell.substr(0, 100));
   const std::string advice =
       !has_digit(cell) ? fmt::format("If it stands for none, add --missing {}.", shell_word(shown))
+      : format         ? "It must be written as --number-format shows, with groups of three digits."
       : point == '.' && parse_decimal(cell, ',')
           ? "If the comma is the decimal point, add --decimal-comma. If it separates thousands, "
-            "remove it."
-          : fmt::format(
-                "It must be like -1200{}50. Remove any separator of thousands, unit or currency "
-                "sign.",
-                point);
+            "add --number-format 1,234.5."
+          : "If it has a separator of thousands or a currency sign, show how 1234.5 is written, as "
+            "in --number-format '$1,234.50'.";
   throw BadRecord(fmt::format("the field {} is {}, which is not a number. {}", printable(field),
                               in_quotes(shown), advice));
 }

@@ -71,6 +71,32 @@ std::string FieldName::spelling_in(std::span<const std::string> paths,
   return paths[std::ranges::find(folded, wanted) - folded.begin()];
 }
 
+std::optional<std::string> folder_field(const InputFile& file, const FieldName& field) {
+  // Hive and Spark write %2F for a slash, and so on.
+  const auto decoded = [](std::string_view text) {
+    std::string plain;
+    for (std::size_t i = 0; i < text.size(); ++i) {
+      const std::string_view digits = text.substr(i + 1, text[i] == '%' ? 2 : 0);
+      unsigned char byte = 0;
+      const bool is_escape =
+          digits.size() == 2 &&
+          std::from_chars(digits.begin(), digits.end(), byte, 16).ptr == digits.end();
+      plain += is_escape ? static_cast<char>(byte) : text[i];
+      i += is_escape ? 2 : 0;
+    }
+    return plain;
+  };
+  std::optional<std::string> value;
+  std::string_view rest = std::string_view(file.path).substr(file.input_name_start);
+  for (std::size_t slash; !field.index && (slash = rest.find('/')) != rest.npos;
+       rest.remove_prefix(slash + 1)) {
+    const std::size_t equals = rest.find('=');
+    if (equals < slash && folded_name(decoded(rest.substr(0, equals))) == folded_name(field.name))
+      value = decoded(rest.substr(equals + 1, slash - equals - 1));
+  }
+  return value == "__HIVE_DEFAULT_PARTITION__" ? "" : value;  // Hive's name for null
+}
+
 void refuse_name_in_text(std::string_view name) {
   throw UsageError(fmt::format(
       "{} is a name, and the fields of plain text have only numbers. For a table that is not named "

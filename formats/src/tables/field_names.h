@@ -1,6 +1,8 @@
 // FIELD as users write it: a name, a number from 1, or =NAME for a name that is all digits.
 #pragma once
 
+#include <splitmr/listing.h>
+
 #include <optional>
 #include <span>
 #include <string>
@@ -29,6 +31,9 @@ struct FieldName {
   std::string spelling_in(std::span<const std::string> paths,
                           std::span<const std::string> folded) const;
 };
+
+// The value that a folder such as year=2024 gives the files below it. The innermost counts.
+std::optional<std::string> folder_field(const InputFile& file, const FieldName& field);
 
 [[noreturn]] void refuse_name_in_text(std::string_view name);
 

@@ -34,7 +34,7 @@ std::size_t split_text(std::string_view text, std::string_view separator,
 }  // namespace
 
 Fields::Fields(const TableOptions& options, std::optional<Pattern> pattern)
-    : separator_(options.separator), pattern_(std::move(pattern)) {
+    : separator_(options.separator), pattern_(std::move(pattern)), names_(options.fields) {
   std::vector<std::string> groups;
   if (pattern_) groups = pattern_->group_names();
   for (const std::string& text : options.fields) {
@@ -47,31 +47,40 @@ Fields::Fields(const TableOptions& options, std::optional<Pattern> pattern)
       throw UsageError(fmt::format("the pattern has no group {}. Its groups are: {}",
                                    printable(text), groups.empty() ? "none" : list_of(groups)));
     }
-    if (!column) named_ = text;
-    columns_.push_back(column.value_or(0));
-    width_ = std::max(width_, columns_.back() + 1);
+    columns_.push_back(column.value_or(no_column));
+    if (column) width_ = std::max(width_, *column + 1);
     const std::string name = field.name.substr(0, 200);
     counter_names_.push_back(std::ranges::count(counter_names_, name) == 0 ? name : "");
   }
 }
 
 std::optional<Dialect> Fields::separator() const {
-  if (pattern_ || named_ || separator_.size() > 1 || columns_.empty()) return std::nullopt;
+  if (pattern_ || separator_.size() > 1 || columns_.empty()) return std::nullopt;
   return Dialect{separator_.empty() ? ' ' : separator_.front(), Quotes::none, separator_.empty()};
+}
+
+bool Fields::pick_from_folder(std::size_t column, std::string_view* picked, const Cells& cells) {
+  if (column != no_column || cells.of_folders_.empty()) return false;
+  const std::optional<std::string>& value = cells.of_folders_[picked - cells.picked_.data()];
+  if (value) *picked = *value;
+  return value.has_value();
 }
 
 bool Fields::split_and_pick(std::string_view text, const Table* table,
                             const std::string_view* known, Cells& cells) const {
   if (columns_.empty() && !pattern_) return true;
   cells.picked_.resize(columns_.size());
-  if (table != nullptr && !pattern_) {
-    if (table->field_count != columns_.size())
-      throw Error("these Fields were not made from the job's own TableOptions.");
+  // A table's fields are the job's, and then any that --where and --field add.
+  if (table != nullptr && !pattern_ &&
+      (known == nullptr ? table->field_count != columns_.size()
+                        : table->field_count < columns_.size()))
+    throw Error("these Fields were not made from the job's own TableOptions.");
+  const bool is_plain_text = pattern_ || (known == nullptr && table == nullptr);
+  if (!is_plain_text) {
     if (known == nullptr) table->pick(text, cells.picked_, cells.text_);
     for (std::size_t i = 0; known != nullptr && i < columns_.size(); ++i)
       cells.picked_[i] = known[i];
   } else {
-    if (named_) refuse_name_in_text(*named_);
     cells.all_.resize(width_);
     if (pattern_ && !pattern_->first_match(text, cells.all_, cells.text_)) return false;
     const std::size_t count = pattern_ ? width_ : split_text(text, separator_, cells.all_);
@@ -82,8 +91,12 @@ bool Fields::split_and_pick(std::string_view text, const Table* table,
                                           : cells.all_[column];
     });
   }
-  cells.lacks_any_ =
-      std::ranges::any_of(cells.picked_, [](auto cell) { return cell.data() == nullptr; });
+  cells.lacks_any_ = false;
+  for (std::size_t i = 0; i < columns_.size(); ++i) {
+    if (!cells.lacks(i) || pick_from_folder(no_column, &cells.picked_[i], cells)) continue;
+    if (is_plain_text && columns_[i] == no_column) refuse_name_in_text(names_[i]);
+    cells.lacks_any_ = true;
+  }
   return true;
 }
 

@@ -8,7 +8,7 @@
 
 namespace splitmr {
 
-struct JsonTable final : Table {
+struct JsonTable : Table {
   void pick(std::string_view record, std::span<std::string_view> cells,
             std::string& scratch) const override {
     read_json(record, paths, cells, scratch);

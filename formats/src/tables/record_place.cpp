@@ -27,10 +27,11 @@ std::uint64_t line_at(const InputFile& file, std::uint64_t offset) {
 
 void refuse_record(const InputFile& file, std::uint64_t offset, std::string_view cause) {
   // Past its first split, bzip2's offsets are not true ones.
-  const std::string place = file.is_pipe ? fmt::format(", byte {}", with_commas(offset))
-                            : file.codec == Codec::bzip2
-                                ? ""
-                                : fmt::format(", line {}", line_at(file, offset));
+  const std::string place =
+      file.is_pipe                 ? fmt::format(", byte {}", with_commas(offset))
+      : file.is_parquet            ? fmt::format(", row {} (from 0)", with_commas(offset))
+      : file.codec == Codec::bzip2 ? ""
+                                   : fmt::format(", line {}", line_at(file, offset));
   throw Error(fmt::format("{}{}: {}", input_name(file.path), place, cause));
 }
 

@@ -19,7 +19,7 @@ class PartOutput final : public Output {
   // Takes back a piece that is all of its task's output, if it can.
   bool take_back() { return !has_passed_on_ || parts_.take_back(piece_); }
   // Writes a row that has been formatted already.
-  void write_line(std::string_view line, std::int64_t first_integer) {
+  void write_line(std::string_view line, std::optional<std::int64_t> first_integer) {
     ++lines_;
     take_line(line, first_integer);
   }

@@ -154,7 +154,7 @@ void JobRun::run_task(Task& task, Work& work, const std::function<void()>& attem
         throw TaskFailed(fmt::format("{} failed: {}", task.description(), cause),
                          {task.phase, task.id}, plan.index.value_or(0));
       }
-      observers.heard(
+      observers.logged(
           task, fmt::format("attempt {} of {} failed, so it starts again: {}", task.attempt + 1,
                             attempts, cause.substr(0, cause.find('\n'))));
     } catch (...) {

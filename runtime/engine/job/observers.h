@@ -18,8 +18,8 @@ class Observers final : public Observer {
   }
   void worked(const Work& work) override { call(&Observer::worked, work); }
   void failed(const Work& work) override { call(&Observer::failed, work); }
-  void heard(const Task& task, std::string_view message) override {
-    call(&Observer::heard, task, message);
+  void logged(const Task& task, std::string_view message) override {
+    call(&Observer::logged, task, message);
   }
   bool wants_records(const Task& task) override { return call(&Observer::wants_records, task); }
   bool saw(const Task& task, const StageRecord& record) override {

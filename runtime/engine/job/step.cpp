@@ -12,12 +12,16 @@
 namespace splitmr {
 namespace {
 
-std::shared_ptr<const InputFormat> choose_format(const JobSpec& spec, const Step& step) {
+std::shared_ptr<const InputFormat> choose_format(const JobSpec& spec, Step& step) {
   const Settings& settings = spec.settings;
   const LineOptions& lines = step.lines;
   const std::string name = settings.text(keys::input_format);
   TableOptions table = spec.table;
   table.repeats_header = step.is_streaming;
+  if (spec.select.is_set() || !table.fields.empty()) {
+    step.selection = std::make_shared<Selection>(spec.select, table);
+    step.resources.own_memory += step.selection->memory();
+  }
   if (!spec.record_start.empty()) {
     table.refuse_for_plain_text("under --record-start, the input");
     if (name == "text" && lines.delimiter.empty()) return record_start_format(spec.record_start);
@@ -25,8 +29,12 @@ std::shared_ptr<const InputFormat> choose_format(const JobSpec& spec, const Step
         "--record-start joins lines of plain text. Leave out --input-format and --delimiter.");
   }
   if (name == "csv") return csv_format(table);
-  if (spec.format_by_suffix && !settings.is_set(keys::input_format))
-    return format_by_suffix(table, lines);
+  step.listing.parquet = name == "parquet"                     ? ParquetFiles::all
+                         : name == "text" || name == "combine" ? ParquetFiles::marked
+                                                               : ParquetFiles::none;
+  if (name == "parquet") return parquet_format(table);
+  if ((spec.format_by_suffix || spec.select.is_set()) && !settings.is_set(keys::input_format))
+    return format_by_file(text_format(lines), table, true);
   if (name == "jsonl" && table.has_header.value_or(false))
     throw UsageError("JSON Lines has no header. Leave out --header.");
   if (name == "jsonl") return jsonl_format(table);
@@ -35,7 +43,8 @@ std::shared_ptr<const InputFormat> choose_format(const JobSpec& spec, const Step
   if (name == "keyvalue") return keyvalue_format(lines, settings.text(keys::key_value_separator));
   if (name == "nline") return nline_format(lines, settings.number(keys::lines_per_map));
   if (name == "fixed") return fixed_format(settings.number(keys::record_length));
-  return name == "combine" ? combine_format(lines) : text_format(lines);
+  return format_by_file(name == "combine" ? combine_format(lines) : text_format(lines), table,
+                        false);
 }
 
 Codec choose_codec(const Settings& settings) {
@@ -89,11 +98,16 @@ void resolve_input(const JobSpec& spec, Step& step) {
     step.lines.max_length = settings.number(keys::max_line_length);
   step.has_own_format = spec.format != nullptr;
   step.format = spec.format ? spec.format : choose_format(spec, step);
+  if (spec.select.is_set() && (step.has_own_format || step.format->has_keys())) {
+    throw UsageError(
+        fmt::format("--field and --where do not work with the {} format.", step.format->name()));
+  }
   step.listing = {.recursive = settings.flag(keys::recursive),
                   .ignore_subfolders = settings.flag(keys::ignore_subfolders),
                   .include = spec.include,
                   .exclude = spec.exclude,
                   .encoding = spec.encoding,
+                  .parquet = step.listing.parquet,
                   .is_text = step.format->is_text(),
                   .hidden = spec.hidden,
                   .binary = spec.binary,
@@ -154,9 +168,9 @@ Step make_step(std::shared_ptr<const Program> program, const JobSpec& spec) {
     step.program->configure(step);
   }
   step.notices = spec.settings.check(step.is_streaming);
+  step.resources = {spec.threads, spec.memory, spec.own_memory, spec.temp_dir};
   resolve_input(spec, step);
   resolve_output(spec, step);
-  step.resources = {spec.threads, spec.memory, spec.own_memory, spec.temp_dir};
   step.is_classic = spec.classic;
   step.check_maps = spec.check_maps;
   return step;

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <splitmr/detail/program.h>
+#include <splitmr/detail/selection.h>
 #include <splitmr/spec.h>
 
 #include "engine/commit/destination.h"
@@ -32,6 +33,7 @@ struct Step {
   std::vector<std::string> inputs;
   ListingOptions listing;
   std::shared_ptr<const InputFormat> format;
+  std::shared_ptr<const Selection> selection;  // null if the job reads no fields
   bool has_own_format = false;
   LineOptions lines;  // what the format was made with, if it is not the job's own
   SplitOptions sizes;

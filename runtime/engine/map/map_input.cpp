@@ -45,9 +45,35 @@ std::uint64_t SliceRecords::bytes_read() const {
   return has_ended_ ? length : std::min<std::uint64_t>(context_.bytes_read, length);
 }
 
-bool CountedInput::next(Record& record) {
+CountedInput::CountedInput(Task& task, Records& records, std::span<const Chunk> chunks)
+    : task_(task), records_(records), chunks_(chunks) {
+  const Selection* const selection = task.job->selection.get();
+  const auto is_changed = [&](const Chunk& chunk) { return selection->applies_to(*chunk.file); };
+  if (selection == nullptr || std::ranges::none_of(chunks, is_changed)) return;
+  selector_ = std::make_unique<Selector>(*selection);
+  selects_from_blocks_ = reads_blocks();
+}
+
+bool CountedInput::read(Record& record) {
   if (!records_.next(record)) return false;
   count(1, record.text.size());
+  return true;
+}
+
+bool CountedInput::read_selected(Record& record) {
+  do {
+    if (!selects_from_blocks_) {
+      if (!read(record)) return false;
+    } else {
+      if (unread_.text.empty() && !next_block(unread_)) return false;
+      selector_->take_line(unread_, record);
+    }
+  } while (!selector_->keep(record, *task_.chunk->file));
+  return true;
+}
+
+bool CountedInput::next(Record& record) {
+  if (!(selector_ ? read_selected(record) : read(record))) return false;
   if (task_.shows(Stage::map_input)) [[unlikely]] {
     const std::string key =
         task_.job->format->has_keys() ? std::string(record.key) : std::to_string(record.offset);
@@ -57,10 +83,14 @@ bool CountedInput::next(Record& record) {
 }
 
 bool CountedInput::has_blocks() const {
+  return !selector_ && !task_.shows(Stage::map_input) && reads_blocks();
+}
+
+bool CountedInput::reads_blocks() const {
   const auto has_them = [&](const Chunk& chunk) {
     return task_.job->format->reads_blocks_of(*chunk.file);
   };
-  return !task_.shows(Stage::map_input) && std::ranges::all_of(chunks_, has_them);
+  return std::ranges::all_of(chunks_, has_them);
 }
 
 bool CountedInput::next_block(LineBlock& block) {
@@ -99,6 +129,8 @@ void CountedInput::finish() {
                                     {"PADDED_ROWS", skipped.padded_rows}}) {
     if (count > 0) counters.own("INPUT", name) += static_cast<std::int64_t>(count);
   }
+  if (!selector_) return;
+  selector_->report([&](auto group, auto name, auto count) { counters.own(group, name) += count; });
 }
 
 }  // namespace splitmr

@@ -36,12 +36,12 @@ class SliceRecords final : public Records {
   bool has_ended_ = false;
 };
 
-// Counts records on their way to the map function, shows them to observers, and reports progress.
+// Counts records on their way to the map function, applies --where and --field, shows the records
+// to observers, and reports progress.
 class CountedInput final : public MapInput {
  public:
   // `chunks` are all that it will read.
-  CountedInput(Task& task, Records& records, std::span<const Chunk> chunks)
-      : task_(task), records_(records), chunks_(chunks) {}
+  CountedInput(Task& task, Records& records, std::span<const Chunk> chunks);
 
   bool next(Record& record) override;
   bool has_blocks() const override;
@@ -51,12 +51,18 @@ class CountedInput final : public MapInput {
   void finish();
 
  private:
+  bool reads_blocks() const;
+  bool read(Record& record);
+  bool read_selected(Record& record);
   void count(std::uint64_t records, std::size_t bytes);
   void report_progress();
 
   Task& task_;
   Records& records_;
   std::span<const Chunk> chunks_;
+  std::unique_ptr<Selector> selector_;  // null unless it could change any of those chunks
+  bool selects_from_blocks_ = false;
+  LineBlock unread_;
   std::uint64_t count_ = 0;
   std::size_t bytes_since_check_ = 0;
   std::uint64_t reported_ = 0;

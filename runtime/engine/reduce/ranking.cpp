@@ -7,6 +7,13 @@
 #include "engine/shuffle/merger.h"
 
 namespace splitmr {
+namespace {
+
+// The first byte of a ranked line's key says what follows it.
+constexpr char by_count = 'c';
+constexpr char by_rank = 'r';
+
+}  // namespace
 
 RankedOutput::RankedOutput(Task& task, Shuffle& ranking, unsigned worker)
     : Output(task, task.job->output.format), top_(*task.job->top), runs_(ranking, worker) {
@@ -14,26 +21,27 @@ RankedOutput::RankedOutput(Task& task, Shuffle& ranking, unsigned worker)
 }
 
 void RankedOutput::take_line(std::string_view line, std::optional<std::int64_t> first_integer) {
-  if (!first_integer)
+  if (!first_integer && rank_.empty())
     throw UsageError("--top ranks lines by an integer, and this job writes none.");
-  if (!can_win(*first_integer, task().group)) return;
-  key_.clear();
-  detail::encode_field(key_, Descending(*first_integer));
-  runs_.collect(0, key_.append(task().group), line);
+  key_.assign(1, rank_.empty() ? by_count : by_rank).append(rank_);
+  if (rank_.empty()) detail::encode_field(key_, Descending(first_integer.value_or(0)));
+  key_.append(task().group);
+  if (can_win(key_, first_integer.value_or(0))) runs_.collect(0, key_, line);
   release_if_large(key_);
 }
 
 // A line cannot be among the top N if this thread alone has seen N that are better.
-bool RankedOutput::can_win(std::int64_t count, std::string_view key) {
+bool RankedOutput::can_win(std::string_view key, std::int64_t count) {
   if (top_ > 1 << 14 || top_ == 0) return top_ > 0;
-  key = key.substr(0, 64);
+  key = key.substr(0, 80);
   if (best_.size() == top_) {
-    const auto& [worst_count, worst_key] = best_.top();
-    if (count == worst_count.value && key >= worst_key) return key == worst_key;
+    if (key >= best_.top().first) return key == best_.top().first;
     best_.pop();
   }
-  best_.emplace(count, key);
-  if (best_.size() == top_) least_rank_ = best_.top().first.value;
+  best_.emplace(key, count);
+  if (best_.size() < top_) return true;
+  if (rank_.empty()) least_count_ = best_.top().second;
+  worst_rank_ = std::string_view(best_.top().first).substr(1);
   return true;
 }
 
@@ -56,10 +64,11 @@ void write_ranking(JobRun& run, Shuffle& ranking) {
     Merger lines(range.segments, ranking.sizes().merge_buffers, 0, task.stop);
     for (const Shuffled* line;
          range.records_before + part.lines() < top && (line = lines.next()) != nullptr;) {
-      Descending<std::int64_t> rank;
+      Descending<std::int64_t> count;
       std::string unused;
-      detail::decode(line->key, rank, unused);
-      part.write_line(line->value, rank.value);
+      const bool has_count = line->key.front() == by_count;
+      if (has_count) detail::decode(line->key.substr(1), count, unused);
+      part.write_line(line->value, has_count ? std::optional(count.value) : std::nullopt);
     }
     part.finish();
     run.count(Counter::reduce_output_records, static_cast<std::int64_t>(part.lines()));

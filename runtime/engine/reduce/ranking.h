@@ -1,5 +1,6 @@
-// Step::top: a second, small shuffle that orders the reduce's lines by the count in each, and
-// then by its key. A heap for each thread keeps out nearly all the lines that cannot win.
+// Step::top: a second, small shuffle that orders the reduce's lines by the count in each, or by
+// the rank that the job gives, and then by key. A heap for each thread keeps out nearly all the
+// lines that cannot win.
 #pragma once
 
 #include <queue>
@@ -18,13 +19,13 @@ class RankedOutput final : public Output {
 
  private:
   void take_line(std::string_view line, std::optional<std::int64_t> first_integer) override;
-  bool can_win(std::int64_t count, std::string_view key);
+  bool can_win(std::string_view key, std::int64_t count);
 
   std::uint64_t top_;
   RunBuilder runs_;
   std::string key_;
-  // The best lines so far, each as its count and the start of its key. The worst is on top.
-  std::priority_queue<std::pair<Descending<std::int64_t>, std::string>> best_;
+  // The best lines so far, each as the start of its key_ and its count. The worst is on top.
+  std::priority_queue<std::pair<std::string, std::int64_t>> best_;
 };
 
 Shuffle make_ranking(JobRun& run);

@@ -88,6 +88,8 @@ struct Command {
   bool is_checked = false;
   bool keeps_value_order = false;  // it has asked for the input's
 
+  bool prints_lone_input = false;  // one operand is an INPUT, and the result is printed
+
   bool json = false;
   bool quiet = false;
   bool explain = false;
@@ -135,11 +137,16 @@ void add_job_options(CommandLine& line, Command& command);
 // --steps and --from-step
 void add_step_options(CommandLine& line, Command& command);
 
-// Parses `[options] INPUT... OUTPUT`, and returns the `extra` arguments that follow those. If
-// command.spec.output is set already, there is no OUTPUT, and likewise INPUT. Nor is there OUTPUT
-// for one task under --stream, and only its map may have an INPUT.
-Arguments parse_job(const CommandLine& line, const Arguments& arguments, Command& command,
-                    std::size_t extra = 0);
+// --field
+void add_field_option(CommandLine& line, JobSpec& spec);
+
+// Takes `INPUT... OUTPUT` from `paths`, which line.parse() returned. If command.spec.output is set
+// already, there is no OUTPUT, and likewise INPUT. Nor is there OUTPUT for one task under --stream,
+// and only its map may have an INPUT.
+void take_paths(const CommandLine& line, Arguments paths, Command& command);
+
+// If the job reads fields, has it refuse one that no record has.
+void check_fields(JobSpec& spec);
 
 // The failure, with the way to run its task or its step again, if there is one.
 Error with_replay_advice(const TaskFailed& failure, const Command& command);

@@ -11,6 +11,7 @@
 #include <sstream>
 
 #include "frontend/command/command.h"
+#include "settings/setting_table.h"
 
 namespace splitmr {
 namespace {
@@ -134,10 +135,13 @@ Arguments CommandLine::parse(const Arguments& arguments, std::size_t least) cons
   try {
     parsed = po::command_line_parser(arguments).options(all).style(style).run().options;
   } catch (const po::unknown_option& error) {
+    const std::string typed = error.get_option_name().substr(0, error.get_option_name().find('='));
+    Arguments names;
+    for (const auto& option : listed.options()) names.push_back("--" + option->long_name());
     throw UsageError(fmt::format(
-        "there is no option {}. --help lists the options; put -- before an argument that starts "
+        "there is no option {}. {}--help lists the options; put -- before an argument that starts "
         "with a dash.",
-        printable(error.get_option_name())));
+        printable(typed), did_you_mean(typed, names)));
   } catch (const po::error& error) {
     throw UsageError(printable(error.what()) + ". --help lists the options.");
   }

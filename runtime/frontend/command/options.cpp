@@ -138,28 +138,28 @@ void add_input_options(CommandLine& line, JobSpec& spec) {
                  return define(settings, path);
                settings.load(path, spec.memory != 0 ? spec.memory : Machine::here().memory / 4);
              }}});
-  line.add(
-      "Input",
-      {{"recursive,r", "", "read sub-folders too",
-        [&](Text) { settings.set(keys::recursive, "true"); }},
-       {"include", "GLOB", "read only files with such names",
-        [&](Text glob) { spec.include.push_back(glob); }},
-       {"exclude", "GLOB", "skip files and folders with such names",
-        [&](Text glob) { spec.exclude.push_back(glob); }},
-       {"hidden", "", "read names that start with _ or . too", turn_on(spec.hidden)},
-       {"binary", "", "read a file as plain bytes, whatever its first bytes say that it is",
-        turn_on(spec.binary)},
-       {"input-format", "NAME", "text, csv, jsonl, wholefile, keyvalue, nline, combine or fixed",
-        [&](Text name) { settings.set(keys::input_format, name); }},
-       {"delimiter", "TEXT", "what ends a record, with C escapes (default: LF, CR or CRLF)",
-        [&](Text text) { settings.set(keys::delimiter, unescape(text, "--delimiter")); }},
-       {"record-start", "REGEX", "a record starts at each line that matches",
-        [&](Text regex) {
-          if (regex.empty()) throw UsageError("--record-start is empty. Give it a pattern.");
-          spec.record_start = regex;
-        }},
-       {"encoding", "NAME", "decode the input from this, as in `iconv -l`",
-        [&](Text name) { spec.encoding = name; }}});
+  line.add("Input",
+           {{"recursive,r", "", "read sub-folders too",
+             [&](Text) { settings.set(keys::recursive, "true"); }},
+            {"include", "GLOB", "read only files with such names",
+             [&](Text glob) { spec.include.push_back(glob); }},
+            {"exclude", "GLOB", "skip files and folders with such names",
+             [&](Text glob) { spec.exclude.push_back(glob); }},
+            {"hidden", "", "read names that start with _ or . too", turn_on(spec.hidden)},
+            {"binary", "", "read a file as plain bytes, whatever its first bytes say that it is",
+             turn_on(spec.binary)},
+            {"input-format", "NAME",
+             "text, csv, jsonl, parquet, wholefile, keyvalue, nline, combine or fixed",
+             [&](Text name) { settings.set(keys::input_format, name); }},
+            {"delimiter", "TEXT", "what ends a record, with C escapes (default: LF, CR or CRLF)",
+             [&](Text text) { settings.set(keys::delimiter, unescape(text, "--delimiter")); }},
+            {"record-start", "REGEX", "a record starts at each line that matches",
+             [&](Text regex) {
+               if (regex.empty()) throw UsageError("--record-start is empty. Give it a pattern.");
+               spec.record_start = regex;
+             }},
+            {"encoding", "NAME", "decode the input from this, as in `iconv -l`",
+             [&](Text name) { spec.encoding = name; }}});
   line.add(
       "Tables",
       {{"separator,t", "SEP",
@@ -264,23 +264,27 @@ void add_step_options(CommandLine& line, Command& command) {
              [&](Text n) { command.from_step = parse_number(n, "--from-step", 1, INT32_MAX); }}});
 }
 
-Arguments parse_job(const CommandLine& line, const Arguments& arguments, Command& command,
-                    std::size_t extra) {
+void add_field_option(CommandLine& line, JobSpec& spec) {
+  line.add("Choosing text and rows",
+           {{"field", "FIELD", "read only this field: a column, a JSON path, or a number from 1",
+             [&](Text field) {
+               if (spec.select.field) throw UsageError("--field is given twice. A job reads one.");
+               spec.select.field = field;
+             }}});
+}
+
+void take_paths(const CommandLine& line, Arguments paths, Command& command) {
   JobSpec& spec = command.spec;
-  Arguments paths = line.parse(arguments, 0);
-  const bool takes_output = spec.output.empty();
-  const bool is_task = command.is_one_task();
-  const bool takes_input = spec.inputs.empty();
-  line.require(paths, extra + (is_task ? 0 : int{takes_input} + int{takes_output}));
-  Arguments operands(paths.end() - static_cast<std::ptrdiff_t>(extra), paths.end());
-  paths.resize(paths.size() - extra);
-  if (takes_output && !is_task) {
+  const bool takes_input = spec.inputs.empty() && !command.is_one_task();
+  if (spec.output.empty() && !command.is_one_task()) {
+    if (command.prints_lone_input && takes_input && paths.size() == 1) paths.emplace_back("-");
+    line.require(paths, 1);
     spec.output = paths.back();
     paths.pop_back();
   }
+  line.require(paths, takes_input ? 1 : 0);
   spec.inputs.insert(spec.inputs.end(), paths.begin(), paths.end());
-  if (is_task) inherit_hadoop_settings(spec.settings);
-  return operands;
+  if (command.is_one_task()) inherit_hadoop_settings(spec.settings);
 }
 
 }  // namespace splitmr

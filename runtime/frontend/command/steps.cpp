@@ -25,6 +25,11 @@ std::vector<std::string> job_files_of(const Command& command, const std::vector<
   return files;
 }
 
+Step make_checked_step(const std::shared_ptr<const Program>& program, JobSpec spec) {
+  check_fields(spec);
+  return make_step(program, spec);
+}
+
 }  // namespace
 
 JobSpec for_later_step(JobSpec spec) {
@@ -32,6 +37,7 @@ JobSpec for_later_step(JobSpec spec) {
     spec.settings.unset(key);
   spec.format = nullptr;
   spec.table = {};
+  spec.select = {};
   spec.record_start.clear();
   spec.no_split = false;
   spec.maps.reset();
@@ -39,13 +45,13 @@ JobSpec for_later_step(JobSpec spec) {
 }
 
 Steps steps_of(const Command& command) {
-  const Step last = make_step(command.program, command.spec);
+  const Step last = make_checked_step(command.program, command.spec);
   Steps steps{{},
               command.steps_folder,
               command.from_step - 1,
               std::ranges::count(command.given, "from-step", &GivenOption::name) > 0};
   for (const auto& [program, spec] : command.earlier_steps)
-    steps.all.push_back(make_step(program, spec));
+    steps.all.push_back(make_checked_step(program, spec));
   steps.all.push_back(last);
   steps.job_files = job_files_of(command, steps.all);
   if (steps.first >= steps.all.size()) {

@@ -23,9 +23,11 @@
 namespace splitmr {
 namespace {
 
-JobResult run_in_view(const Command& command, Step step, Views& views, RunControl control) try {
+JobResult run_in_view(const Command& command, Step step, Views& views, RunControl control,
+                      Arguments& notices) try {
   views.watch(step, control);
-  std::optional<Progress> progress(std::in_place, !command.quiet, step.output.is_standard_output());
+  std::optional<Progress> progress(std::in_place, !command.quiet, step.output.is_standard_output(),
+                                   &notices);
   control.observers.push_back(&*progress);
   JobResult result = run_step(step, control);
   progress.reset();
@@ -39,7 +41,7 @@ JobResult run_in_view(const Command& command, Step step, Views& views, RunContro
   throw;
 }
 
-std::vector<JobResult> run_job(const Command& command, Steps steps) {
+std::vector<JobResult> run_job(const Command& command, Steps steps, Arguments& notices) {
   const StopOnSignal signals;
   const RunControl control{.stop = signals.token()};
   if (command.replayed) {
@@ -48,7 +50,7 @@ std::vector<JobResult> run_job(const Command& command, Steps steps) {
   }
   Views views(command, control.stop);
   std::vector<JobResult> results = run_steps(steps, control.stop, [&](const Step& step) {
-    return run_in_view(command, step, views, control);
+    return run_in_view(command, step, views, control, notices);
   });
   views.finish();
   return results;
@@ -61,6 +63,16 @@ auto run_plainly(const Run& run) {
   Progress messages(false, true);
   return run(RunControl{.stop = signals.token(), .observers = {&messages}});
 }
+
+// Prints a plan's notices however the job ends. They follow its counters, where they are seen.
+struct LastNotices {
+  LastNotices() = default;
+  LastNotices(const LastNotices&) = delete;
+  LastNotices& operator=(const LastNotices&) = delete;
+  ~LastNotices() { std::ranges::for_each(all, print_notice); }
+
+  Arguments all;
+};
 
 // If stdin, stdout or stderr were closed, the next file opened would take its number, and get our
 // messages.
@@ -87,9 +99,10 @@ void execute(const Command& command) {
         std::bind_front(run_filter, std::cref(command), steps_of(command).all.front()));
   }
   if (command.task) throw UsageError("--task goes with --stream. Add that, or leave it out.");
+  LastNotices notices;
   const std::vector<JobResult> results =
       spark::is_driver() ? run_plainly(std::bind_front(spark::run_job, std::cref(command)))
-                         : run_job(command, steps_of(command));
+                         : run_job(command, steps_of(command), notices.all);
   if (!command.quiet) print_summary(command, results);
   print_data_notices(command, results);
   if (command.json) print_json(results);
@@ -132,8 +145,9 @@ int program_main(int argc, char** argv, std::shared_ptr<const Program> program, 
            "A MapReduce job. OUTPUT is a new folder, or - to print the result.",
            fmt::format("{0} input.txt -\n{0} --reduces 4 logs/ out/\nsplitmr check {0} input.txt",
                        name)});
+      add_field_option(line, command.spec);
       add_job_options(line, command);
-      parse_job(line, words, command);
+      take_paths(line, line.parse(words, 0), command);
     };
     if (!arguments.empty() && arguments.front() == check_marker)
       return check(command, [&] { prepare({arguments.begin() + 1, arguments.end()}); });

@@ -132,6 +132,10 @@ void print_data_notices(const Command& command, const std::vector<JobResult>& st
                                printable(name.substr(lacking.size())), count_of(count, "record")));
     }
   }
+  if (const Counters& counters = steps.front().counters;
+      counters[Counter::map_input_records] > 0 &&
+      counters.get("INPUT.DROPPED_BY_WHERE") == counters[Counter::map_input_records])
+    print_notice("--where kept no record. Text is compared byte for byte, so letter case counts.");
   if (!command.data_notices) return;
   for (const std::string& notice : command.data_notices()) print_notice(notice);
 }

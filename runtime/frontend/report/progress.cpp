@@ -10,15 +10,18 @@
 
 namespace splitmr {
 
-void TaskMessages::heard(const Task& task, std::string_view message) {
+void TaskMessages::logged(const Task& task, std::string_view message) {
   print_message(fmt::format("[{}] {}\n", task.name(), message));
 }
 
-Progress::Progress(bool wants_bar, bool prints_results)
-    : has_bar_(wants_bar && isatty(STDERR_FILENO) != 0), prints_results_(prints_results) {}
+Progress::Progress(bool wants_bar, bool prints_results, std::vector<std::string>* notices)
+    : has_bar_(wants_bar && isatty(STDERR_FILENO) != 0),
+      prints_results_(prints_results),
+      notices_(notices) {}
 
 void Progress::planned(const JobPlan& plan) {
-  for (const std::string& notice : plan.notices) print_notice(notice);
+  for (const std::string& notice : plan.notices)
+    notices_ != nullptr ? notices_->push_back(notice) : print_notice(notice);
   has_pipe_ = std::ranges::any_of(plan.splits.files(), &InputFile::is_pipe);
   // The bar must be gone before the first result is printed.
   if (prints_results_ && (plan.reduces == 0 || has_pipe_)) has_bar_ = false;
@@ -46,9 +49,9 @@ void Progress::progressed(Phase phase, std::uint64_t bytes, std::uint64_t total)
                             byte_size(total)));
 }
 
-void Progress::heard(const Task& task, std::string_view message) {
+void Progress::logged(const Task& task, std::string_view message) {
   erase();
-  TaskMessages::heard(task, message);
+  TaskMessages::logged(task, message);
 }
 
 void Progress::erase() {

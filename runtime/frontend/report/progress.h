@@ -9,26 +9,28 @@ namespace splitmr {
 
 // Prints what tasks say, as "[map 3] MESSAGE".
 struct TaskMessages : Observer {
-  void heard(const Task& task, std::string_view message) override;
+  void logged(const Task& task, std::string_view message) override;
 };
 
 class Progress final : public TaskMessages {
  public:
   // The bar is drawn only on a terminal, and only once the job has taken a noticeable time.
-  Progress(bool wants_bar, bool prints_results);
+  // The plan's notices are added to `notices`. If that is null, they are printed at once.
+  Progress(bool wants_bar, bool prints_results, std::vector<std::string>* notices = nullptr);
   Progress(const Progress&) = delete;
   Progress& operator=(const Progress&) = delete;
   ~Progress() override { erase(); }
 
   void planned(const JobPlan& plan) override;
   void progressed(Phase phase, std::uint64_t bytes, std::uint64_t total) override;
-  void heard(const Task& task, std::string_view message) override;
+  void logged(const Task& task, std::string_view message) override;
 
  private:
   void erase();
 
   bool has_bar_;
   bool prints_results_;
+  std::vector<std::string>* notices_;
   bool has_pipe_ = false;
   bool is_drawn_ = false;
   Phase phase_ = Phase::map;

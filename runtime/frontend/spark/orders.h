@@ -11,7 +11,7 @@ namespace splitmr {
 inline auto fields_of(InputFile& f) {
   return std::tie(f.path, f.size, f.codec, f.encoding, f.is_binary, f.is_cut_at_nuls,
                   f.lacks_suffix, f.decompressor_memory, f.times.modified, f.samples, f.input,
-                  f.is_archive, f.member);
+                  f.input_name_start, f.is_parquet, f.is_archive, f.member);
 }
 
 namespace spark {

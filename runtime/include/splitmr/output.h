@@ -34,9 +34,12 @@ class Output : public TaskHandle {
     appender.append("\n");
   }
 
-  // The same, for fields whose number or types are known only as the job runs.
-  void write_row(std::span<const Field> fields) {
+  // The same, for fields whose number or types are known only as the job runs. If there is a
+  // `rank`, JobSpec::top orders rows by those bytes, least first. No rank may be the start of
+  // another, which Ordering::append() ensures (sort_keys.h).
+  void write_row(std::span<const Field> fields, std::string_view rank = {}) {
     ++lines_;
+    rank_ = rank;
     const auto number = std::ranges::find_if(fields, &Field::is_number);
     const auto first_integer =
         number != fields.end() ? to_number<std::int64_t>(number->text) : std::nullopt;
@@ -46,7 +49,10 @@ class Output : public TaskHandle {
 
   // False if JobSpec::top is sure to drop a line whose first integer is `count`. A job may then
   // skip the work of making that line.
-  bool would_keep(std::int64_t count) const { return count >= least_rank_; }
+  bool would_keep(std::int64_t count) const { return count >= least_count_; }
+  bool would_keep(std::string_view rank) const {
+    return worst_rank_.empty() || rank.substr(0, worst_rank_.size()) <= worst_rank_;
+  }
 
   std::uint64_t lines() const { return lines_; }
 
@@ -76,7 +82,10 @@ class Output : public TaskHandle {
   char* next_ = nullptr;
   char* limit_ = nullptr;
   bool takes_whole_lines_ = false;
-  std::int64_t least_rank_ = INT64_MIN;
+  std::string_view rank_;  // of the row that is being written
+  // For would_keep(): of the worst line that JobSpec::top has kept so far.
+  std::int64_t least_count_ = INT64_MIN;
+  std::string_view worst_rank_;
   std::uint64_t lines_ = 0;
 
  private:

@@ -33,6 +33,7 @@ struct JobSpec {
   std::shared_ptr<const InputFormat> format;          // one of your own; else the settings choose
   std::shared_ptr<const OutputFormat> output_format;  // likewise
   TableOptions table;
+  Select select;
   bool format_by_suffix = false;  // unless the settings name a format
   std::string record_start;
   Planner planner = Planner::mapreduce;
@@ -53,7 +54,8 @@ struct JobSpec {
   bool sync = true;
 
   // If set, the output is one part: at most this many lines, ordered by the first integer written
-  // in each, largest first, with ties in the order of their keys. It may be `unlimited`.
+  // in each, largest first, with ties in the order of their keys. It may be `unlimited`. A job may
+  // give another order, through Output::write_row().
   std::optional<std::uint64_t> top;
 
   // Called with the maps' counters, before any output is committed. It may throw to fail the job.

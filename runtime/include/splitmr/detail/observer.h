@@ -51,7 +51,7 @@ class Observer {
   // The same for an attempt at a task that failed, whether or not it is tried again.
   virtual void failed(const Work& /*work*/) {}
   // Something that a task has to tell the user, such as a line of its child's stderr. Printable.
-  virtual void heard(const Task& /*task*/, std::string_view /*message*/) {}
+  virtual void logged(const Task& /*task*/, std::string_view /*message*/) {}
 
   // Asked as each attempt at a task starts. Records are whole and in order only if
   // JobSpec::classic.
