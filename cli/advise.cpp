@@ -30,16 +30,25 @@ std::string assumptions(const Plan& plan, const Cluster& cluster) {
       byte_size(static_cast<std::uint64_t>(cluster.rate)));
   for (const auto& [codec, ratio] : ratios)
     text += fmt::format("The compression ratio of {} is taken to be {}.\n", codec, ratio);
+  if (has_parquet(plan))
+    text += "In Parquet, a task reads the stored bytes of its row groups at that rate.\n";
   return text;
 }
 
 std::string text_of(const Advice& advice) {
-  std::string text =
-      fmt::format("{:8}{:>15}{:>11}{:>11}  settings\n", "", "tasks", "waves", "estimate");
+  const auto has_empty = [](const Choice& choice) { return choice.estimate.empty_maps > 0; };
+  const bool shows_empty =
+      has_empty(advice.current) || std::ranges::any_of(advice.candidates, has_empty);
+  const auto empty = [&](std::string_view cell) {
+    return shows_empty ? fmt::format(" {:>10}", cell) : "";
+  };
+  std::string text = fmt::format("{:8}{:>15}{}{:>11}{:>11}  settings\n", "", "tasks",
+                                 empty("empty"), "waves", "estimate");
   const auto row = [&](std::string_view label, const Choice& choice) {
     text += fmt::format(
-        "{:8}{:>15}{:>11}{:>11}  {}\n", label, with_commas(choice.estimate.maps),
-        with_commas(choice.estimate.waves), duration(choice.estimate.seconds),
+        "{:8}{:>15}{}{:>11}{:>11}  {}\n", label, with_commas(choice.estimate.maps),
+        empty(with_commas(choice.estimate.empty_maps)), with_commas(choice.estimate.waves),
+        duration(choice.estimate.seconds),
         choice.options.empty() ? "the defaults" : fmt::to_string(fmt::join(choice.options, " ")));
   };
   row("now", advice.current);
@@ -64,8 +73,10 @@ std::string json_of(const Advice& advice, const std::string& assumed) {
   const auto add = [&](std::string_view name, const Choice& choice) {
     json.object(name).array("options");
     for (const std::string& word : choice.options) json.text("", word);
-    json.end().number("maps", choice.estimate.maps).number("waves", choice.estimate.waves);
-    json.number("seconds", choice.estimate.seconds).end();
+    json.end()
+        .number("maps", choice.estimate.maps)
+        .number("empty_maps", choice.estimate.empty_maps);
+    json.number("waves", choice.estimate.waves).number("seconds", choice.estimate.seconds).end();
   };
   json.object();
   add("current", advice.current);
@@ -105,12 +116,13 @@ int advise(const Arguments& arguments) {
   const Step step = make_step(nullptr, spec);
   JobPlan job = plan_job(step, source.lister(step));
   refuse_unknown_sizes(job.splits);
+  const ParquetLayout layout = source.layout_of(job);
   for (const std::string& notice : job.notices) print_notice(notice);
   const std::string input =
       fmt::format("input: {}, {}\n", count_of(job.splits.files().size(), "file"),
                   byte_size(job.splits.total_bytes()));
   const std::string assumed = assumptions(job.splits, cluster);
-  const Advice advice = advise(std::move(job), cluster);
+  const Advice advice = advise(std::move(job), layout, cluster);
   print(json ? json_of(advice, assumed) : fmt::format("{}{}\n{}", input, assumed, text_of(advice)));
   return 0;
 }

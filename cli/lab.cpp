@@ -43,7 +43,7 @@ Response respond(const Request& request, const Bench& bench, Runs& runs) {
   } else if (asked == "GET cut") {
     const std::uint64_t file = take_number(query, "file");
     const std::uint64_t offset = take_number(query, "offset");
-    show_cut(bench.plan_at(query), file, offset, bench.has_bytes(), json);
+    show_cut(bench.plan_at(query), bench.layout(), file, offset, bench.has_bytes(), json);
   } else if (asked == "POST run") {
     const Command command = bench.command_at(query);
     if (!command.program) throw UsageError("there is no job to run. Give one after --.");
@@ -76,9 +76,9 @@ void open_in_browser(const std::string& url, const std::string& folder) {
 
 // What, on a command line of splits, stands for the same files.
 Arguments input_words(const std::vector<GivenOption>& given, const Arguments& inputs) {
-  constexpr std::string_view naming[] = {"size",      "listing",     "recursive", "include",
-                                         "exclude",   "hidden",      "binary",    "encoding",
-                                         "delimiter", "record-start"};
+  constexpr std::string_view naming[] = {"size",      "listing",      "recursive", "include",
+                                         "exclude",   "hidden",       "binary",    "encoding",
+                                         "delimiter", "record-start", "row-group"};
   Arguments words;
   for (const GivenOption& option : given) {
     if (std::ranges::count(naming, option.name) > 0)

@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 #include <splitmr/printable.h>
 
+#include <algorithm>
+
 #include "laboratory/plans/saved_listing.h"
 
 namespace splitmr::cli {
@@ -26,6 +28,14 @@ void PlanSource::add_options(CommandLine& line) {
             {"listing", "FILE",
              "plan the files that `hdfs dfs -ls`, `aws s3 ls` or `ls -l` printed; - is stdin",
              [this](const std::string& path) { listings.push_back(path); }}});
+  line.add("Parquet", {{"row-group", "SIZE",
+                        "the size of the row groups of each --size, and of each Parquet file whose "
+                        "footer cannot be read",
+                        [this](const std::string& size) {
+                          row_group = parse_amount(size, "--row-group");
+                          if (row_group == 0)
+                            throw UsageError("--row-group is 0. Give a size such as 128m.");
+                        }}});
 }
 
 ListInputs PlanSource::lister(const Step& step) const {
@@ -34,6 +44,11 @@ ListInputs PlanSource::lister(const Step& step) const {
   if (sources == 0) throw UsageError("there is nothing to plan. Give INPUT, --size or --listing.");
   if (sources > 1) {
     throw UsageError("INPUT, --size and each --listing say in full what to plan. Give only one.");
+  }
+  if (row_group > 0 && step.listing.parquet == ParquetFiles::none) {
+    throw UsageError(
+        fmt::format("--row-group is for Parquet, which the {} format does not read. Drop one.",
+                    step.format->name()));
   }
   if (!is_absent()) return list_inputs;
   if (step.format->cutting() == Cutting::by_lines) {
@@ -44,9 +59,27 @@ ListInputs PlanSource::lister(const Step& step) const {
   if (!sizes.empty() && !(step.listing.include.empty() && step.listing.exclude.empty())) {
     throw UsageError("--include and --exclude match names, and --size gives none. Drop them.");
   }
-  return [this](const Arguments& /*inputs*/, const ListingOptions& options) {
-    return sizes.empty() ? read_listing(listings[0], options) : list_sizes(sizes, options);
+  return [this](const Arguments& /*inputs*/, ListingOptions options) {
+    if (sizes.empty()) return read_listing(listings[0], options);
+    if (row_group > 0) options.parquet = ParquetFiles::all;
+    return list_sizes(sizes, options);
   };
+}
+
+ParquetLayout PlanSource::layout_of(JobPlan& job) const {
+  ParquetLayout layout(row_group);
+  if (const std::string cause = is_absent() ? "" : layout.read_footers(job.splits); !cause.empty())
+    job.notices.push_back("the plan is made without a footer: " + cause);
+  const auto is_assumed = [&](const InputFile& file) {
+    const std::optional<RowGroups> groups = layout.of(file);
+    return groups && groups->are_assumed();
+  };
+  if (row_group > 0 && std::ranges::none_of(job.splits.files(), is_assumed)) {
+    job.notices.emplace_back(
+        "--row-group has no effect. It is for --size, and for Parquet files whose footers cannot "
+        "be read.");
+  }
+  return layout;
 }
 
 }  // namespace splitmr::cli

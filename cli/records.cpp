@@ -8,11 +8,12 @@
 namespace splitmr::cli {
 
 int records(const Arguments& arguments) {
-  CommandLine line({"splitmr records [options] INPUT...",
-                    "Shows the records that each map reads, and the bytes that it skips at its "
-                    "start and reads past its end.",
-                    "splitmr records --max-split 20 notes.txt\n"
-                    "splitmr records --maps 3 --json notes.txt"});
+  CommandLine line(
+      {"splitmr records [options] INPUT...",
+       "Shows the records that each map reads, and the bytes that it skips at its "
+       "start and reads past its end. For Parquet, it shows the row groups that each holds.",
+       "splitmr records --max-split 20 notes.txt\n"
+       "splitmr records --maps 3 --json notes.txt"});
   JobSpec spec;
   bool json = false;
   bool quiet = false;

@@ -23,7 +23,8 @@ std::string conclusion(const Plan& plan) {
       count_of(most.split_length, "byte"));
 }
 
-void print_explanation(const JobPlan& job, bool lists_splits, Printer& out) {
+void print_explanation(const JobPlan& job, const ParquetLayout& layout, bool lists_splits,
+                       Printer& out) {
   const Plan& plan = job.splits;
   const bool has_pipe = std::ranges::any_of(plan.files(), &InputFile::is_pipe);
   out.print(fmt::format("input: {}, {}\n", count_of(plan.files().size(), "file"),
@@ -35,13 +36,17 @@ void print_explanation(const JobPlan& job, bool lists_splits, Printer& out) {
   out.print(fmt::format("{}\n  {}\n", rule.formula, rule.verdict));
   if (!plan.files().empty()) {
     out.print("\n");
-    print_cuts(job, out);
+    print_cuts(job, layout, out);
   }
   if (lists_splits && plan.maps() > 0) {
     out.print("\n");
-    print_split_table(plan, out);
+    print_split_table(plan, layout, out);
   }
   out.print(fmt::format("\n{}\n", conclusion(plan)));
+  for (const std::string& text :
+       {layout.describe_empty_maps(plan), layout.describe_unknown(plan)}) {
+    if (!text.empty()) out.print(text + "\n");
+  }
   if (plan.maps() > max_maps) {
     out.print(fmt::format("splitmr runs no job of more than {} maps.\n", with_commas(max_maps)));
   }
@@ -74,14 +79,17 @@ int splits(const Arguments& arguments) {
   spec.inputs = line.parse(arguments, 0);
 
   const Step step = make_step(nullptr, spec);
-  const JobPlan job = plan_job(step, source.lister(step));
+  JobPlan job = plan_job(step, source.lister(step));
+  const ParquetLayout layout = source.layout_of(job);
+  if (const std::string unknown = layout.describe_unknown(job.splits); json && !unknown.empty())
+    job.notices.push_back(unknown);
   std::vector<std::string> explained = skipped_data_notices(job.splits);
   explained.insert(explained.end(), job.solution.begin(), job.solution.end());
   for (const std::string& notice : job.notices) {
     if (json || std::ranges::count(explained, notice) == 0) print_notice(notice);
   }
   Printer out;
-  (json ? print_plan_json : print_explanation)(job, !summary, out);
+  (json ? print_plan_json : print_explanation)(job, layout, !summary, out);
   out.flush();
   return 0;
 }

@@ -19,37 +19,50 @@ constexpr std::int64_t MiB = 1 << 20;
 constexpr double much_longer = 1.25;
 constexpr double about_as_long = 1.02;
 
+// The bytes of the largest row group that is known, or 0.
+double largest_row_group(std::span<const InputFile> files, const ParquetLayout& layout) {
+  std::uint64_t most = 0;
+  for (const InputFile& file : files) {
+    if (const auto groups = layout.of(file)) most = std::max(most, groups->largest());
+  }
+  return static_cast<double>(most);
+}
+
 // Tasks that take much longer than both an even share of the work and an ordinary task.
-std::vector<Straggler> stragglers_of(const JobPlan& job, const Cluster& cluster, double work) {
+std::vector<Straggler> stragglers_of(const JobPlan& job, const ParquetLayout& layout,
+                                     const Cluster& cluster, double work) {
   const Plan& plan = job.splits;
-  std::vector<std::pair<double, const Plan::Series*>> tasks;
-  for (const Plan::Series& series : plan.series())
-    tasks.emplace_back(cluster.seconds_for(plan.chunks(series)), &series);
-  std::ranges::stable_sort(tasks, std::greater<>(), [](const auto& task) { return task.first; });
-  double ordinary = cluster.task_start + static_cast<double>(SplitOptions().block) / cluster.rate;
-  for (std::uint64_t passed = 0; const auto& [seconds, series] : tasks) {
-    if (passed <= plan.maps() / 2 && plan.maps() / 2 < passed + series->count &&
+  const std::vector<EqualTasks> tasks = tasks_of(plan, layout, cluster);
+  double ordinary = cluster.seconds_for(static_cast<double>(SplitOptions().block));
+  for (std::uint64_t passed = 0; const auto& [seconds, count, series] : tasks) {
+    if (passed <= plan.maps() / 2 && plan.maps() / 2 < passed + count &&
         job.format->can_split(*plan.chunks(*series).front().file))
       ordinary = std::max(ordinary, seconds);
-    passed += series->count;
+    passed += count;
   }
 
   std::vector<Straggler> found;
   std::set<const InputFile*> named;
-  for (const auto& [seconds, series] : tasks) {
+  for (const auto& [seconds, count, series] : tasks) {
     if (seconds <= much_longer * std::max(ordinary, work / static_cast<double>(cluster.slots)))
       break;
-    const InputFile* file = std::ranges::max(plan.chunks(*series), {}, &Chunk::length).file;
-    const bool is_to_blame = plan.chunks(*series).size() == 1 && !job.format->can_split(*file);
-    if (named.insert(file).second)
-      found.push_back({file->path, seconds, is_to_blame ? why_whole(*file) : ""});
+    const auto bytes = [&](const Chunk& chunk) { return layout.bytes_read_by(chunk); };
+    const InputFile* file = std::ranges::max(plan.chunks(*series), {}, bytes).file;
+    if (!named.insert(file).second) continue;
+    const bool is_whole = plan.chunks(*series).size() == 1 && !job.format->can_split(*file);
+    const bool is_row_group = seconds <= cluster.seconds_for(largest_row_group({file, 1}, layout));
+    found.push_back({file->path, seconds,
+                     is_whole       ? why_whole(*file)
+                     : is_row_group ? "a row group"
+                                    : ""});
   }
   return found;
 }
 
 // The split sizes that fill a whole number of waves, and some round ones. A failed task costs its
 // whole time again, so no task may run longer than 10 minutes, or 200 starts if that is more.
-std::set<std::int64_t, std::greater<>> sizes_to_try(const Plan& plan, const Cluster& cluster) {
+std::set<std::int64_t, std::greater<>> sizes_to_try(const Plan& plan, const ParquetLayout& layout,
+                                                    const Cluster& cluster) {
   const double longest = std::min(cluster.rate * std::max(600.0, 200 * cluster.task_start), 0x1p60);
   std::set<std::int64_t, std::greater<>> sizes;
   const auto add = [&](double size) {
@@ -62,6 +75,12 @@ std::set<std::int64_t, std::greater<>> sizes_to_try(const Plan& plan, const Clus
   for (const double waves : {1, 2, 3, 4, 8, 24}) add(share / (fewest_waves * waves));
   for (const double more : {1.03, 1.1, 1.3, 2.0}) add(share / fewest_waves * more);
   for (const double size : {64, 128, 256, 512, 1024}) add(size * MiB);
+  // A split of a whole number of row groups leaves no map empty, and none with one too many.
+  // Fractions of the largest suit a file whose row groups differ in size.
+  if (const double group = largest_row_group(plan.files(), layout); group > 0) {
+    for (const double groups : {0.125, 0.25, 0.5, 1.0, std::ceil(share / fewest_waves / group)})
+      sizes.insert(static_cast<std::int64_t>(std::max(std::min(groups * group, longest), 1.0)));
+  }
   // Equal files fill waves best when each is cut into equal pieces.
   if (plan.files().empty()) return sizes;
   const auto largest =
@@ -97,12 +116,11 @@ std::string to_paste(const JobPlan& job, Cutting present) {
                                        : "org.apache.hadoop.mapreduce.lib.input.TextInputFormat");
   }
   if (cutting != present && is_streaming) settings.emplace_back(keys::ignore_key, "true");
-  return line_to_paste(settings, is_streaming);
+  return line_to_paste(settings, job.splits, is_streaming);
 }
 
 bool has_blocks_of_rows(const InputFile& file) {
-  return file.path.ends_with(".parquet") || file.path.ends_with(".orc") ||
-         file.path.ends_with(".avro") || file.path.ends_with(".seq");
+  return file.path.ends_with(".orc") || file.path.ends_with(".avro") || file.path.ends_with(".seq");
 }
 
 // Hadoop's combine format is for plain lines.
@@ -110,7 +128,7 @@ std::vector<std::string> formats_to_try(const JobPlan& job) {
   const std::string name(job.format->name());
   if (job.format->cutting() == Cutting::by_lines) return {};
   if ((name != "text" && name != "combine") || job.sizes.planner == Planner::spark ||
-      std::ranges::any_of(job.splits.files(), has_blocks_of_rows))
+      has_parquet(job.splits) || std::ranges::any_of(job.splits.files(), has_blocks_of_rows))
     return {name};
   return {"text", "combine"};
 }
@@ -124,8 +142,7 @@ void remark_on_whole_files(const Plan& plan, const Cluster& cluster, Advice& adv
   std::map<std::string, std::vector<std::pair<double, std::string_view>>> by_cause;
   const auto text = text_format();
   for (const InputFile& file : plan.files()) {
-    const Chunk whole{&file, 0, file.size};
-    const double seconds = cluster.seconds_for({&whole, 1});
+    const double seconds = cluster.seconds_for(static_cast<double>(file.size) * ratio_of(file));
     if (!text->can_split(file) && seconds >= best.seconds - share)
       by_cause[why_whole(file)].emplace_back(seconds, file.path);
   }
@@ -140,6 +157,32 @@ void remark_on_whole_files(const Plan& plan, const Cluster& cluster, Advice& adv
         duration(std::ranges::max(files).first), cause, is_one ? "it" : "them",
         duration(share + cluster.task_start)));
   }
+}
+
+// Tries the files as if written again, with row groups that give each slot an equal number. Those
+// are at most 128 MiB, which is the usual size. It changes the job's splits.
+void remark_on_row_groups(JobPlan& job, const ParquetLayout& layout, const Cluster& cluster,
+                          Advice& advice) {
+  const double largest = largest_row_group(job.splits.files(), layout);
+  const double share = std::max(
+      static_cast<double>(job.splits.total_bytes()) / static_cast<double>(cluster.slots) / MiB,
+      1.0);
+  const auto size = static_cast<std::uint64_t>(std::ceil(share / std::ceil(share / 128))) * MiB;
+  if (largest <= static_cast<double>(size)) return;
+  const ParquetLayout rewritten(size);
+  const double best = advice.candidates.front().estimate.seconds;
+  double seconds = best;
+  for (const std::int64_t split_size : sizes_to_try(job.splits, rewritten, cluster)) {
+    cut_at(std::string(job.format->name()), split_size, job);
+    seconds = std::min(seconds, estimate(job.splits, rewritten, cluster).seconds);
+  }
+  if (best <= much_longer * seconds) return;
+  advice.remarks.push_back(fmt::format(
+      "A row group of {} takes {}, since it cannot be split, and no setting changes that.\n"
+      "Write row groups of {} (parquet.block.size={}). At their best settings, the maps would take "
+      "about {}.",
+      byte_size(static_cast<std::uint64_t>(largest)), duration(cluster.seconds_for(largest)),
+      byte_size(size), size, duration(seconds)));
 }
 
 std::string events_of(const Cluster& cluster) {
@@ -164,7 +207,7 @@ void rank(std::vector<Choice>& all) {
   all.resize(std::min(all.size(), most_candidates));
 }
 
-void remark(const JobPlan& job, const Cluster& cluster, Advice& advice) {
+void remark(JobPlan& job, const ParquetLayout& layout, const Cluster& cluster, Advice& advice) {
   const Choice& best = advice.candidates.front();
   const Estimate& now = advice.current.estimate;
   std::vector<std::string>& remarks = advice.remarks;
@@ -178,9 +221,10 @@ void remark(const JobPlan& job, const Cluster& cluster, Advice& advice) {
     remarks.push_back(best.to_paste);
   }
   if (std::ranges::any_of(job.splits.files(), has_blocks_of_rows))
-    remarks.emplace_back("Parquet, ORC, Avro and sequence files are taken to cut as text does.");
+    remarks.emplace_back("ORC, Avro and sequence files are taken to cut as text does.");
   const std::size_t before = remarks.size();
   remark_on_whole_files(job.splits, cluster, advice);
+  remark_on_row_groups(job, layout, cluster, advice);
   if (remarks.size() > before ||
       static_cast<double>(best.estimate.maps) * cluster.task_start < best.estimate.work / 2)
     return;
@@ -196,34 +240,47 @@ void remark(const JobPlan& job, const Cluster& cluster, Advice& advice) {
 
 }  // namespace
 
-Advice advise(JobPlan job, const Cluster& cluster) {
-  Advice advice{{options_of(job), "", estimate(job.splits, cluster)}};
-  advice.stragglers = stragglers_of(job, cluster, advice.current.estimate.work);
+Advice advise(JobPlan job, const ParquetLayout& layout, const Cluster& cluster) {
+  Advice advice{{options_of(job), "", estimate(job.splits, layout, cluster)}};
+  std::vector<Choice>& all = advice.candidates = {advice.current};
+  if (const std::string unknown = layout.describe_unknown(job.splits); !unknown.empty()) {
+    advice.remarks = {
+        "No verdict. The estimate takes Parquet to cut as text does, and may be far too low.",
+        unknown};
+    return advice;
+  }
+  if (advice.current.estimate.empty_maps > 0)
+    advice.remarks.push_back("Now " + layout.describe_empty_maps(job.splits));
+  advice.stragglers = stragglers_of(job, layout, cluster, advice.current.estimate.work);
 
-  const double played = cluster.has_events() ? play_out(job.splits, cluster) : 0;
+  const double played = cluster.has_events() ? play_out(job.splits, layout, cluster) : 0;
 
   const Cutting present = job.format->cutting();
-  std::vector<Choice>& all = advice.candidates = {advice.current};
   for (const std::string& format : formats_to_try(job)) {
-    for (const std::int64_t size : sizes_to_try(job.splits, cluster)) {
+    for (const std::int64_t size : sizes_to_try(job.splits, layout, cluster)) {
       cut_at(format, size, job);
-      const Choice choice{options_of(job), to_paste(job, present), estimate(job.splits, cluster),
-                          format, size};
+      const Choice choice{options_of(job), to_paste(job, present),
+                          estimate(job.splits, layout, cluster), format, size};
       const auto is_alike = [&](const Choice& known) {
         return std::abs(known.estimate.seconds - choice.estimate.seconds) <=
                    1e-9 * known.estimate.seconds &&
                (known.estimate.maps == choice.estimate.maps || known.to_paste.empty());
       };
-      if (std::ranges::none_of(all, is_alike)) all.push_back(choice);
+      const auto is_better = [&](const Choice& known) {
+        return known.estimate.seconds <= choice.estimate.seconds &&
+               known.estimate.empty_maps < choice.estimate.empty_maps;
+      };
+      if (std::ranges::none_of(all, is_alike) && std::ranges::none_of(all, is_better))
+        all.push_back(choice);
     }
   }
   rank(all);
-  remark(job, cluster, advice);
+  remark(job, layout, cluster, advice);
   if (!cluster.has_events()) return advice;
   std::string other;
   if (const Choice& best = all.front(); best.size > 0 && best.estimate.maps <= most_played_tasks) {
     cut_at(best.format, best.size, job);
-    other = ", and the best about " + duration(play_out(job.splits, cluster));
+    other = ", and the best about " + duration(play_out(job.splits, layout, cluster));
   }
   advice.remarks.push_back(fmt::format("With {}, the present settings take about {}{}.",
                                        events_of(cluster), duration(played), other));

@@ -28,6 +28,6 @@ struct Advice {
 };
 
 // Takes `job` by value, because it plans the splits again for each setting that it tries.
-Advice advise(JobPlan job, const Cluster& cluster);
+Advice advise(JobPlan job, const ParquetLayout& layout, const Cluster& cluster);
 
 }  // namespace splitmr::cli

@@ -93,14 +93,14 @@ class Play {
  public:
   using Show = std::function<void(const Work&, std::string_view)>;
 
-  Play(const Plan& plan, const Cluster& cluster, Show show)
+  Play(const Plan& plan, const ParquetLayout& layout, const Cluster& cluster, Show show)
       : cluster_(cluster), show_(std::move(show)) {
     const MapNumbers numbers(plan);
-    for (const Plan::Series& series : plan.series()) {
-      const Task first{cluster.seconds_for(plan.chunks(series)),
-                       numbers.of_split(series.first_split), series.split_length};
-      for (std::uint64_t i = 0; i < series.count; ++i)
-        waiting_.push_back({first.seconds, first.map + i, first.bytes});
+    for (std::uint64_t index = 0; index < plan.maps(); ++index) {
+      const Split split = plan.split(index);
+      Task task{cluster.seconds_for(split.chunks, layout), numbers.of_split(index), 0};
+      for (const Chunk& chunk : split.chunks) task.bytes += layout.bytes_read_by(chunk);
+      waiting_.push_back(task);
     }
     std::ranges::stable_sort(waiting_, std::greater<>(), &Task::seconds);
     for (unsigned slot = 0; slot < std::min<std::uint64_t>(cluster.slots, 2 * waiting_.size());
@@ -224,34 +224,47 @@ void refuse_unknown_sizes(const Plan& plan) {
   }
 }
 
-double Cluster::seconds_for(std::span<const Chunk> chunks) const {
+double Cluster::seconds_for(std::span<const Chunk> chunks, const ParquetLayout& layout) const {
   double bytes = 0;
   for (const Chunk& chunk : chunks)
-    bytes += static_cast<double>(chunk.length) * ratio_of(*chunk.file);
-  return task_start + bytes / rate;
+    bytes += static_cast<double>(layout.bytes_read_by(chunk)) * ratio_of(*chunk.file);
+  return seconds_for(bytes);
 }
 
-Estimate estimate(const Plan& plan, const Cluster& cluster) {
-  Estimate found{plan.maps(),
-                 plan.maps() / cluster.slots + (plan.maps() % cluster.slots != 0 ? 1 : 0)};
-  std::vector<Batch> tasks;
+std::vector<EqualTasks> tasks_of(const Plan& plan, const ParquetLayout& layout,
+                                 const Cluster& cluster) {
+  std::vector<EqualTasks> tasks;
   for (const Plan::Series& series : plan.series()) {
-    tasks.push_back({cluster.seconds_for(plan.chunks(series)), series.count});
-    found.work += tasks.back().seconds * static_cast<double>(series.count);
+    const std::span<const Chunk> chunks = plan.chunks(series);
+    if (const auto groups = layout.of(*chunks[0].file); groups && series.count > 1) {
+      for (const RowGroups::Share& share : groups->shares(chunks[0], series.count))
+        tasks.push_back(
+            {cluster.seconds_for(static_cast<double>(share.bytes)), share.chunks, &series});
+    } else {
+      tasks.push_back({cluster.seconds_for(chunks, layout), series.count, &series});
+    }
   }
-  std::ranges::sort(tasks, std::greater<>());
+  std::ranges::stable_sort(tasks, std::greater<>(), &EqualTasks::seconds);
+  return tasks;
+}
+
+Estimate estimate(const Plan& plan, const ParquetLayout& layout, const Cluster& cluster) {
+  Estimate found{plan.maps(), layout.empty_maps(plan),
+                 plan.maps() / cluster.slots + (plan.maps() % cluster.slots != 0 ? 1 : 0)};
+  const std::vector<EqualTasks> tasks = tasks_of(plan, layout, cluster);
   Slots slots(cluster.slots);
   for (std::size_t i = 0; i < tasks.size();) {
     Batch equal{tasks[i].seconds, 0};
     for (; i < tasks.size() && tasks[i].seconds == equal.seconds; ++i)
       equal.count += tasks[i].count;
     slots.run(equal);
+    found.work += equal.seconds * static_cast<double>(equal.count);
   }
   found.seconds = slots.end();
   return found;
 }
 
-double play_out(const Plan& plan, const Cluster& cluster,
+double play_out(const Plan& plan, const ParquetLayout& layout, const Cluster& cluster,
                 const std::function<void(const Work&, std::string_view)>& show) {
   if (plan.maps() > most_played_tasks) {
     throw UsageError(
@@ -259,7 +272,7 @@ double play_out(const Plan& plan, const Cluster& cluster,
                     "tasks, and there are {}.",
                     with_commas(most_played_tasks), with_commas(plan.maps())));
   }
-  return Play(plan, cluster, show).run();
+  return Play(plan, layout, cluster, show).run();
 }
 
 std::string duration(double seconds) {

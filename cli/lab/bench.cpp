@@ -41,10 +41,11 @@ std::string command_line(std::initializer_list<Arguments> parts) {
 }
 
 // The first few slots, and the one that ends last.
-void add_timeline(JsonWriter& json, const Plan& plan, const Cluster& cluster) {
+void add_timeline(JsonWriter& json, const Plan& plan, const ParquetLayout& layout,
+                  const Cluster& cluster) {
   std::vector<std::pair<Work, std::string_view>> attempts;
   json.number("played_seconds",
-              play_out(plan, cluster, [&](const Work& work, std::string_view kind) {
+              play_out(plan, layout, cluster, [&](const Work& work, std::string_view kind) {
                 attempts.emplace_back(work, kind);
               }));
   Timeline timeline(4 * most_lanes);
@@ -62,11 +63,16 @@ Bench::Bench(Command command, const PlanSource& source, Cluster cluster, Argumen
       input_words_(std::move(input_words)),
       has_bytes_(!source.is_absent()) {
   const Step step = steps_of(command_).all.front();
-  const JobPlan plan = plan_job(step, [&, list = source.lister(step)](
-                                          const Arguments& inputs, const ListingOptions& options) {
+  JobPlan plan = plan_job(step, [&, list = source.lister(step)](const Arguments& inputs,
+                                                                const ListingOptions& options) {
     return listing_ = list(inputs, options);
   });
   refuse_unknown_sizes(plan.splits);
+  plan.notices.clear();  // Each later plan has its own.
+  layout_ = source.layout_of(plan);
+  layout_notices_ = plan.notices;
+  if (const std::string unknown = layout_.describe_unknown(plan.splits); !unknown.empty())
+    layout_notices_.push_back(unknown);
 
   for (const auto& [name, key] : sizes)
     first_[name] =
@@ -80,7 +86,8 @@ Bench::Bench(Command command, const PlanSource& source, Cluster cluster, Argumen
                            (spec.format_by_suffix && !spec.settings.is_set(keys::input_format));
   formats_ = {first_["format"] = is_the_jobs ? "as given" : spec.settings.text(keys::input_format)};
   for (const char* format : {"text", "combine", "csv", "jsonl", "wholefile"}) {
-    if (format != formats_.front() && !spec.format && plan.format->is_text())
+    if (format != formats_.front() && !spec.format && plan.format->is_text() &&
+        !has_parquet(plan.splits))
       formats_.emplace_back(format);
   }
   first_["slots"] = std::to_string(spec.slots != 0 ? spec.slots : 8);
@@ -156,6 +163,7 @@ void Bench::show_plan(const Query& settings, JsonWriter& json) const {
   for (const std::string& format : formats_) json.text("", format);
   json.end().array("notices");
   for (const std::string& notice : job.notices) json.text("", notice);
+  for (const std::string& notice : layout_notices_) json.text("", notice);
   json.end();
 
   const SplitOptions& used = plan.options();
@@ -170,11 +178,11 @@ void Bench::show_plan(const Query& settings, JsonWriter& json) const {
   json.text("job", command_.program ? printable(command_.name) : "");
   json.flag("cuts_by_size", job.format->cutting() == Cutting::by_size);
   json.number("file_count", plan.files().size()).number("input_bytes", plan.total_bytes());
-  add_plan(json, job, most_files);
+  add_plan(json, job, layout_, most_files);
 
-  const Estimate time = estimate(plan, cluster);
+  const Estimate time = estimate(plan, layout_, cluster);
   json.number("slots", cluster.slots).number("waves", time.waves).number("seconds", time.seconds);
-  if (plan.maps() <= most_played_tasks) add_timeline(json, plan, cluster);
+  if (plan.maps() <= most_played_tasks) add_timeline(json, plan, layout_, cluster);
 
   const Arguments options = options_of(job);
   Arguments model{"--slots", std::to_string(cluster.slots)};

@@ -26,6 +26,7 @@ class Bench {
   void show_curve(const Query& settings, JsonWriter& json) const;
 
   bool has_bytes() const { return has_bytes_; }
+  const ParquetLayout& layout() const { return layout_; }
 
  private:
   Query with_first(const Query& settings) const;
@@ -34,13 +35,15 @@ class Bench {
   Command command_;
   Arguments input_words_;
   bool has_bytes_;
-  Listing listing_;  // made once
-  Query first_;      // every setting, as the command line left it
+  Listing listing_;       // made once
+  ParquetLayout layout_;  // and so is this
+  Arguments layout_notices_;
+  Query first_;  // every setting, as the command line left it
   Arguments formats_;
 };
 
 // Shows the cut of that file which is nearest to `offset`. Throws a UsageError if there is none.
-void show_cut(const JobPlan& job, std::size_t index, std::uint64_t offset, bool has_bytes,
-              JsonWriter& json);
+void show_cut(const JobPlan& job, const ParquetLayout& layout, std::size_t index,
+              std::uint64_t offset, bool has_bytes, JsonWriter& json);
 
 }  // namespace splitmr::cli

@@ -1,4 +1,5 @@
 // The bytes around one cut, and which map gets them. The real reader says where records start.
+#include <fmt/format.h>
 #include <splitmr/printable.h>
 
 #include <algorithm>
@@ -68,10 +69,29 @@ std::uint64_t start_of_cut_record(const InputFormat& format, const InputFile& fi
   }
 }
 
+// What a cut in a Parquet file does to its row groups.
+std::string describe_parquet_cut(const Plan& plan, const ParquetLayout& layout,
+                                 const InputFile& file, std::uint64_t cut) {
+  const std::optional<RowGroups> groups = layout.of(file);
+  if (!groups) return "The row groups of this Parquet file are unknown.";
+  // Only the two whose midpoints are next to the cut can lie across it.
+  const std::uint64_t next = groups->before(cut);
+  for (std::uint64_t i = next > 0 ? next - 1 : 0; i <= next && i < groups->count(); ++i) {
+    const RowGroup group = (*groups)[i];
+    if (cut <= group.start || cut >= group.start + group.length) continue;
+    return fmt::format(
+        "The cut falls inside row group {}, which has bytes {} to {}. Map {} reads all of it, "
+        "since it holds the midpoint, byte {}.",
+        with_commas(i), with_commas(group.start), with_commas(group.start + group.length),
+        chunk_at(plan, file, group.midpoint()).map, with_commas(group.midpoint()));
+  }
+  return "No row group lies across this cut.";
+}
+
 }  // namespace
 
-void show_cut(const JobPlan& job, std::size_t index, std::uint64_t offset, bool has_bytes,
-              JsonWriter& json) {
+void show_cut(const JobPlan& job, const ParquetLayout& layout, std::size_t index,
+              std::uint64_t offset, bool has_bytes, JsonWriter& json) {
   const Plan& plan = job.splits;
   if (index >= plan.files().size() || plan.files()[index].size == 0)
     throw UsageError("there is no such file to cut.");
@@ -90,7 +110,8 @@ void show_cut(const JobPlan& job, std::size_t index, std::uint64_t offset, bool 
       .number("right", right.map);
   json.number("previous", left.chunk.start)
       .number("next", right.chunk.end() < file.size ? right.chunk.end() : 0);
-  if (!has_bytes) return;
+  if (file.is_parquet) json.text("parquet", describe_parquet_cut(plan, layout, file, cut));
+  if (!has_bytes || file.is_parquet) return;
 
   // A reader of all the rest starts at the first record that a later map owns.
   ReadContext context;

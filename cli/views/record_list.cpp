@@ -60,8 +60,9 @@ class Boundaries {
 
 class RecordPrinter {
  public:
-  RecordPrinter(const InputFormat& format, ReadContext& context, Printer& out)
-      : format_(format), context_(context), out_(out) {}
+  RecordPrinter(const InputFormat& format, const ParquetLayout& layout, ReadContext& context,
+                Printer& out)
+      : format_(format), layout_(layout), context_(context), out_(out) {}
 
   void print(std::uint64_t split, std::uint64_t map, const Chunk& chunk) {
     const InputFile& file = *chunk.file;
@@ -75,9 +76,13 @@ class RecordPrinter {
     const bool owns_any = has_record || context_.skipped.overlong_lines > overlong_before;
 
     std::optional<Boundaries> ends;
-    if (chunk.length < file.size) ends.emplace(chunk, second_context_);
+    if (chunk.length < file.size && !file.is_parquet) ends.emplace(chunk, second_context_);
     if (ends && !chunk.is_first) note("skips ", ends->before(owns_any ? start : unlimited));
-    if (!owns_any) note("", "owns no record");
+    if (const std::optional<RowGroups> groups = layout_.of(file)) {
+      note_row_groups(*groups, chunk);
+    } else if (!owns_any) {
+      note("", "owns no record");
+    }
 
     // Only the first chunk of a bzip2 file knows how much text lies before it.
     const bool knows_offsets = file.codec == Codec::none || chunk.is_first;
@@ -102,11 +107,23 @@ class RecordPrinter {
                        file.codec == Codec::bzip2 ? ": the bzip2 blocks that start there" : "");
   }
 
+  void note_row_groups(const RowGroups& groups, const Chunk& chunk) {
+    const RowGroups::Held held = groups.held_by(chunk);
+    if (held.count == 0) note("holds ", "no row group: no midpoint lies in these bytes");
+    for (std::uint64_t i = held.first; i < held.first + held.count; ++i) {
+      const RowGroup group = groups[i];
+      note("holds ",
+           fmt::format("row group {}: bytes [{}, {}), midpoint {}, {}", i, group.start,
+                       group.start + group.length, group.midpoint(), count_of(group.rows, "row")));
+    }
+  }
+
   void note(std::string_view verb, std::string_view what) {
     if (!what.empty()) out_.print(fmt::format("  {}{}\n", verb, what));
   }
 
   const InputFormat& format_;
+  const ParquetLayout& layout_;
   ReadContext& context_;
   ReadContext second_context_;
   Printer& out_;
@@ -116,7 +133,9 @@ class RecordPrinter {
 
 void print_records(const JobPlan& job, ReadContext& context, Printer& out) {
   const MapNumbers numbers(job.splits);
-  RecordPrinter printer(*job.format, context, out);
+  ParquetLayout layout;
+  layout.read_footers(job.splits);  // If one cannot be read, its reader fails with the cause.
+  RecordPrinter printer(*job.format, layout, context, out);
   for (std::uint64_t index = 0; index < job.splits.maps(); ++index) {
     if (index > 0) out.print("\n");
     for (const Chunk& chunk : job.splits.split(index).chunks)

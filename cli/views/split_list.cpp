@@ -27,37 +27,44 @@ void abridge(std::uint64_t count, std::uint64_t most,
 
 }  // namespace
 
-void print_split_table(const Plan& plan, Printer& out) {
+void print_split_table(const Plan& plan, const ParquetLayout& layout, Printer& out) {
   const MapNumbers numbers(plan);
   std::uint64_t largest = 0;
   for (const InputFile& file : plan.files()) largest = std::max(largest, file.size);
   const std::size_t index_width = std::max<std::size_t>(with_commas(plan.maps()).size(), 5);
   const std::size_t width = std::max<std::size_t>(with_commas(largest).size(), 6);
+  const bool has_groups = std::ranges::any_of(
+      plan.files(), [&](const InputFile& file) { return layout.of(file).has_value(); });
   const auto row = [&](std::string_view split, std::string_view map, std::string_view start,
-                       std::string_view length, std::string_view file) {
-    out.print(fmt::format("{:>{}}  {:>{}}  {:>{}}  {:>{}}  {}\n", split, index_width, map,
-                          index_width, start, width, length, width, file));
+                       std::string_view length, std::string_view groups, std::string_view file) {
+    out.print(fmt::format("{:>{}}  {:>{}}  {:>{}}  {:>{}}{}  {}\n", split, index_width, map,
+                          index_width, start, width, length, width,
+                          has_groups ? fmt::format("  {:>10}", groups) : "", file));
   };
   const auto gap_of = [&](std::string noun) {
     return [&row, noun = std::move(noun)](std::uint64_t count) {
-      row("", "", "...", "...", count_of(count, "more " + noun) + ", which --json lists");
+      row("", "", "...", "...", "", count_of(count, "more " + noun) + ", which --json lists");
     };
   };
   const auto show_split = [&](std::uint64_t index) {
     const Split split = plan.split(index);
+    const bool is_empty = layout.is_empty(split.chunks);
     const auto show_chunk = [&](std::uint64_t i) {
       const Chunk& chunk = split.chunks[i];
+      const std::optional<RowGroups> groups = layout.of(*chunk.file);
       row(i == 0 ? with_commas(index) : "", i == 0 ? with_commas(numbers.of_split(index)) : "",
           with_commas(chunk.start), chunk.file->is_pipe ? "?" : with_commas(chunk.length),
-          printable(chunk.file->path));
+          groups ? with_commas(groups->held_by(chunk).count) : "",
+          printable(chunk.file->path) + (is_empty && i == 0 ? "  (empty map)" : ""));
     };
     abridge(split.chunks.size(), 10, show_chunk, gap_of("chunk"));
   };
-  row("split", "map", "start", "length", "file");
+  row("split", "map", "start", "length", "row groups", "file");
   abridge(plan.maps(), 50, show_split, gap_of("split"));
 }
 
-void print_plan_json(const JobPlan& job, bool lists_splits, Printer& out) {
+void print_plan_json(const JobPlan& job, const ParquetLayout& layout, bool lists_splits,
+                     Printer& out) {
   const Plan& plan = job.splits;
   if (lists_splits && plan.maps() > max_maps) {
     throw UsageError(fmt::format(
@@ -65,7 +72,8 @@ void print_plan_json(const JobPlan& job, bool lists_splits, Printer& out) {
         with_commas(plan.maps()), with_commas(max_maps)));
   }
   JsonWriter json([&](std::string_view text) { out.print(text); });
-  json.object().number("maps", plan.maps()).number("split_size", plan.split_size());
+  json.object().number("maps", plan.maps()).number("empty_maps", layout.empty_maps(plan));
+  json.number("split_size", plan.split_size());
   json.number("files", plan.files().size()).number("bytes", plan.total_bytes());
   json.object("settings")
       .number(keys::min_split, plan.options().min)

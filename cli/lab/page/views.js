@@ -16,6 +16,7 @@ function button(text, action, isOn = true) {
 function showHead(plan) {
   fill("head", header("splitmr lab", [
     inputFact(plan), ...(plan.cuts_by_size ? [[byteSize(plan.split_size), "split size"]] : []), countFact(plan.maps, "map"),
+    ...(plan.empty_maps > 0 ? [countFact(plan.empty_maps, "empty map")] : []),
     [withCommas(plan.waves), `${plan.waves === 1 ? "wave" : "waves"} on ${countOf(plan.slots, "slot")}`],
     [duration(plan.played_seconds ?? plan.seconds), "estimated"],
   ]));
@@ -62,7 +63,7 @@ function showCut(file, cut, choose) {
   const steps = [button("Previous cut", () => choose(file, cut.previous), cut.previous > 0), button("Next cut", () => choose(file, cut.next), cut.next > 0)];
   fill("cut", element("h2", `The cut at byte ${withCommas(cut.offset)}`),
     element("p.faint", element("code", cut.path), `, between map ${cut.left} and map ${cut.right}`),
-    cut.skipped === undefined ? element("p", "This file is only a size, so it has no bytes to show. Start splitmr lab on a real file to see them.") : [
+    cut.parquet ? element("p", cut.parquet) : cut.skipped === undefined ? element("p", "This file is only a size, so it has no bytes to show. Start splitmr lab on a real file to see them.") : [
       element("pre.bytes", element("span.other", cut.starts_file ? "" : "\u2026", marked(cut.earlier ?? "")),
         element("span.begun", marked(cut.begun ?? "")), element("span.the-cut", "cut"),
         element("span.skipped", marked(cut.skipped), cut.is_abridged && "\u2026"), element("span.other", marked(cut.later), !cut.ends_file && "\u2026")),
@@ -127,6 +128,7 @@ function showWaves(plan) {
     timeline(plan.lanes, rows, true),
     element("p.faint", shown.length < plan.slots && `${shown.length} of the slots are drawn. `,
       "This is a model. A task takes its start, and then its plain bytes at that rate. Each free slot takes the longest task left.",
+      plan.files.some((file) => file.row_groups) && " In Parquet, those are the bytes of the row groups that it holds.",
       plan.settings["slow-node"] && " The slow node runs at a quarter of the speed."));
 }
 

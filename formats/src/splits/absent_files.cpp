@@ -7,6 +7,7 @@
 #include <set>
 
 #include "codecs/encoding.h"
+#include "splits/inspection.h"
 #include "splits/path_filter.h"
 
 namespace splitmr {
@@ -22,15 +23,18 @@ std::size_t root_length(const std::vector<AbsentFile>& entries) {
   return root.rfind('/') + 1;
 }
 
-InputFile absent_file(std::string path, std::uint64_t size, const ListingOptions& options) {
+InputFile absent_file(const std::string& path, std::uint64_t size, const ListingOptions& options) {
   // Hadoop has codecs for these, and keeps such files whole.
   constexpr std::array<std::string_view, 2> foreign = {".lzo", ".lzo_deflate"};
-  InputFile file{
-      .size = size, .codec = codec_of(path), .encoding = encoding_to_decode(options.encoding)};
+  if (file_named(path, 0, options).is_parquet)
+    return {.path = path, .size = size, .is_parquet = true};
+  InputFile file{.path = path,
+                 .size = size,
+                 .codec = codec_of(path),
+                 .encoding = encoding_to_decode(options.encoding)};
   for (const std::string_view suffix : foreign) {
     if (has_suffix(path, suffix)) file.foreign_codec = suffix.substr(1);
   }
-  file.path = std::move(path);
   return file;
 }
 

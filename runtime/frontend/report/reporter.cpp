@@ -103,7 +103,9 @@ void Reporter::write(JsonWriter& json) const {
   const JobPlan& plan = *result.plan;
   const bool has_pipe = std::ranges::any_of(plan.splits.files(), &InputFile::is_pipe);
   add_job(json, command_, plan, has_pipe ? bytes_read_ : plan.splits.total_bytes());
-  add_plan(json, plan, most_files);
+  ParquetLayout layout;
+  layout.read_footers(plan.splits);
+  add_plan(json, plan, layout, most_files);
   json.number("seconds", result.seconds)
       .number("shuffle_bytes", result.shuffle_bytes)
       .number("memory", plan.memory)

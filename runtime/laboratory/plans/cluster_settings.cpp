@@ -5,6 +5,7 @@
 
 #include <array>
 
+#include "laboratory/plans/parquet_layout.h"
 #include "settings/setting_table.h"
 
 namespace splitmr {
@@ -52,11 +53,12 @@ SettingList deciding_settings(const SplitOptions& sizes, Cutting cutting, bool i
   return settings;
 }
 
-std::string line_to_paste(const SettingList& settings, bool is_streaming) {
+std::string line_to_paste(const SettingList& settings, const Plan& plan, bool is_streaming) {
   const bool is_spark = settings.front().first.starts_with("spark.");
   std::string line = is_spark ? "for Spark:" : "for Hadoop:";
   std::string last;  // Streaming's own options follow the generic ones.
   for (const auto& [key, value] : settings) {
+    if (key == keys::input_format && has_parquet(plan)) continue;
     if (is_streaming && key == keys::input_format) {
       last = " -inputformat " + value;
     } else {

@@ -10,8 +10,9 @@ using SettingList = std::vector<std::pair<std::string_view, std::string>>;
 // Those that decide a plan whose sizes are from with_split_size().
 SettingList deciding_settings(const SplitOptions& sizes, Cutting cutting, bool is_streaming);
 
-// "for Hadoop: -D KEY=VALUE ...", or "for Spark: --conf KEY=VALUE ..."
-std::string line_to_paste(const SettingList& settings, bool is_streaming);
+// "for Hadoop: -D KEY=VALUE ...", or "for Spark: --conf KEY=VALUE ...". It names no input
+// format if the plan has Parquet, since Hadoop's own formats would read that as text.
+std::string line_to_paste(const SettingList& settings, const Plan& plan, bool is_streaming);
 
 // One for each way in which the settings would plan otherwise on a cluster than they do here.
 std::vector<std::string> notices_of_other_planners(const JobPlan& job);

@@ -7,6 +7,7 @@
 #include <algorithm>
 
 #include "laboratory/plans/cluster_settings.h"
+#include "laboratory/plans/parquet_layout.h"
 #include "laboratory/plans/solver.h"
 
 namespace splitmr {
@@ -46,6 +47,7 @@ std::string why_not(const Solution& solution, std::uint64_t wanted, const JobPla
 
 // Larger splits would only make the largest files slow, so their settings are not the ones to show.
 std::vector<std::string> advice_to_combine(std::uint64_t wanted, const JobPlan& job) {
+  if (has_parquet(job.splits)) return {"--planner spark can pack Parquet files together."};
   const bool is_streaming = job.is_streaming;
   Plan packed({job.splits.files()}, {});
   const Solution solution = solve_split_size(packed, *combine_format(), wanted);
@@ -57,7 +59,7 @@ std::vector<std::string> advice_to_combine(std::uint64_t wanted, const JobPlan& 
                   "--input-format combine --max-split {}{} gives {}.",
                   solution.value, is_streaming ? fmt::format(" -D {}=true", keys::ignore_key) : "",
                   count_of(packed.maps(), "map")),
-      line_to_paste(settings, is_streaming)};
+      line_to_paste(settings, packed, is_streaming)};
 }
 
 }  // namespace
@@ -115,7 +117,7 @@ void solve_maps(JobPlan& job) {
                                     count_of(plan.maps(), "map"))
                       : fmt::format("--maps {}: the nearest count is {}, because {}.", wanted,
                                     count_of(plan.maps(), "map"), why_not(solution, wanted, job)),
-                  line_to_paste(settings, is_streaming)};
+                  line_to_paste(settings, plan, is_streaming)};
   if (cutting == Cutting::by_size && plan.options().planner != Planner::spark) {
     const auto can_split = [&](const InputFile& file) { return job.format->can_split(file); };
     if (!solution.fewer || std::ranges::none_of(plan.files(), can_split)) job.solution.pop_back();

@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <span>
 
+#include "laboratory/plans/parquet_layout.h"
 #include "laboratory/plans/plan_job.h"
 
 namespace splitmr {
@@ -134,9 +135,14 @@ class Explanation {
     });
 
     heading("Read", fmt::format("{}, each as ({})", records(Counter::map_input_records),
-                                plan_.format->has_keys() ? "key, value" : "byte offset, text"));
+                                plan_.format->has_keys() ? "key, value"
+                                : has_parquet(plan)      ? "row number, text"
+                                                         : "byte offset, text"));
     if (result_.maps > plan.files().size()) {
-      note("A record is never cut: a map reads past the end of its split to finish its last one.");
+      note(has_parquet(plan)
+               ? "A row group is never cut: the map that holds its midpoint reads all of it."
+               : "A record is never cut: a map reads past the end of its split to finish its last "
+                 "one.");
     }
     show_stage(Phase::map, Stage::map_input, Counter::map_input_records, 0);
   }

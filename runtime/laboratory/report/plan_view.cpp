@@ -67,9 +67,36 @@ void describe(FileCuts& cuts, const JobPlan& job) {
   }
 }
 
+void describe_row_groups(FileCuts& cuts, const Plan& plan, const ParquetLayout& layout) {
+  const std::optional<RowGroups> groups = cuts.row_groups = layout.of(*cuts.file);
+  if (!groups) return;
+  cuts.row_group_detail =
+      count_of(groups->count(), groups->are_assumed() ? "assumed row group" : "row group");
+  if (groups->count() > 0)
+    cuts.row_group_detail +=
+        (groups->count() > 1 ? " of up to " : " of ") + byte_size(groups->largest());
+  for (FileCuts::Piece& piece : cuts.pieces)
+    piece.is_empty = layout.is_empty(plan.split(piece.split).chunks);
+}
+
+// It lists none if they are more than `most`.
+void add_row_groups(JsonWriter& json, const RowGroups& groups, const std::string& detail,
+                    std::uint64_t most) {
+  json.object("row_groups").text("detail", detail).number("count", groups.count()).array("list");
+  for (std::uint64_t i = 0; groups.count() <= most && i < groups.count(); ++i) {
+    const RowGroup group = groups[i];
+    json.object().number("start", group.start).number("length", group.length);
+    json.number("midpoint", group.midpoint());
+    if (!groups.are_assumed()) json.number("rows", group.rows);
+    json.end();
+  }
+  json.end().end();
+}
+
 }  // namespace
 
-PlanView::PlanView(const JobPlan& job, std::size_t most_files, std::uint64_t most_pieces) {
+PlanView::PlanView(const JobPlan& job, const ParquetLayout& layout, std::size_t most_files,
+                   std::uint64_t most_pieces) {
   const Plan& plan = job.splits;
   const std::vector<InputFile>& all = plan.files();
   const bool packs =
@@ -109,15 +136,19 @@ PlanView::PlanView(const JobPlan& job, std::size_t most_files, std::uint64_t mos
   for (const std::size_t i : shown) {
     std::ranges::stable_sort(pieces[i], {}, &FileCuts::Piece::start);
     describe(files.emplace_back(FileCuts{&all[i], chunks[i], std::move(pieces[i])}), job);
+    describe_row_groups(files.back(), plan, layout);
   }
 }
 
-void add_plan(JsonWriter& json, const JobPlan& job, std::size_t most_files) {
+void add_plan(JsonWriter& json, const JobPlan& job, const ParquetLayout& layout,
+              std::size_t most_files) {
   constexpr std::uint64_t most_pieces = 128;  // More would be thinner than their lines.
-  const PlanView view(job, most_files, most_pieces);
+  const PlanView view(job, layout, most_files, most_pieces);
   const MapNumbers numbers(job.splits);
   const SplitRule rule = split_rule(job);
   json.number("maps", job.splits.maps()).number("split_size", job.splits.split_size());
+  json.number("empty_maps", layout.empty_maps(job.splits));
+  json.text("why_empty", layout.describe_empty_maps(job.splits));
   json.text("rule", rule.formula)
       .text("verdict", rule.verdict)
       .text("unit", view.unit)
@@ -137,11 +168,18 @@ void add_plan(JsonWriter& json, const JobPlan& job, std::size_t most_files) {
         .number("slop", cuts.slop)
         .number("splits", cuts.chunks)
         .array("cuts");
-    for (const auto& [split, start, length] : cuts.pieces) {
+    for (const auto& [split, start, length, is_empty] : cuts.pieces) {
       json.object().number("split", split).number("map", numbers.of_split(split));
-      json.number("start", start).number("length", length).end();
+      json.number("start", start).number("length", length);
+      if (cuts.row_groups) {
+        json.number("row_groups", cuts.row_groups->held_by({cuts.file, start, length}).count);
+        json.flag("is_empty", is_empty);
+      }
+      json.end();
     }
-    json.end().end();
+    json.end();
+    if (cuts.row_groups) add_row_groups(json, *cuts.row_groups, cuts.row_group_detail, most_pieces);
+    json.end();
   }
   json.end();
 }
