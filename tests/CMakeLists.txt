@@ -30,12 +30,17 @@ foreach(job probe_job faulty_job)
   target_link_libraries(${job} PRIVATE splitmr::splitmr)
 endforeach()
 
-# Each file in cli/ is a pytest module that runs the real programs.
-file(GLOB cli_tests CONFIGURE_DEPENDS cli/test_*.py)
-foreach(module IN LISTS cli_tests)
+# Each file in cli/ is a pytest module that runs the real programs. So is each in parquet/.
+file(GLOB modules CONFIGURE_DEPENDS cli/test_*.py parquet/test_*.py)
+if(NOT TARGET splitmr_parquet)
+  list(FILTER modules EXCLUDE REGEX "/parquet/[^/]*$")
+endif()
+foreach(module IN LISTS modules)
   cmake_path(GET module STEM name)
-  add_test(NAME cli/${name} COMMAND ${SPLITMR_PYTEST} -q -p no:cacheprovider ${module})
-  set_tests_properties(cli/${name} PROPERTIES ENVIRONMENT
+  cmake_path(GET module PARENT_PATH folder)
+  cmake_path(GET folder FILENAME folder)
+  add_test(NAME ${folder}/${name} COMMAND ${SPLITMR_PYTEST} -q -p no:cacheprovider ${module})
+  set_tests_properties(${folder}/${name} PROPERTIES LABELS ${folder} ENVIRONMENT
     "SPLITMR_BUILD=${PROJECT_BINARY_DIR};SPLITMR_SANITIZE=${SPLITMR_SANITIZE};PYTHONDONTWRITEBYTECODE=1")
 endforeach()
 
@@ -48,5 +53,10 @@ foreach(suite splits listing records wordcount formats streaming codecs beyond)
            --bin $<TARGET_FILE:splitmr_cli> ${sample} ${suite})
 endforeach()
 # And from real Spark.
-add_test(NAME spark/plans COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/hadoop/check
-         --bin $<TARGET_FILE:splitmr_cli> --cases ${CMAKE_CURRENT_SOURCE_DIR}/spark/cases ${sample})
+set(check_spark ${CMAKE_CURRENT_SOURCE_DIR}/hadoop/check --bin $<TARGET_FILE:splitmr_cli>
+    --cases ${CMAKE_CURRENT_SOURCE_DIR}/spark/cases ${sample})
+add_test(NAME spark/plans COMMAND ${check_spark} spark)
+if(TARGET splitmr_parquet)
+  add_test(NAME spark/parquet COMMAND ${check_spark} parquet)
+  set_tests_properties(spark/parquet PROPERTIES LABELS parquet)
+endif()

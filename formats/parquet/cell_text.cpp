@@ -34,8 +34,10 @@ void append_json_string(std::string& out, std::string_view text) {
     const auto byte = static_cast<unsigned char>(*special);
     if (const std::size_t i = std::string_view("\"\\\n\r\t").find(*special); i != text.npos) {
       out.append(1, '\\').append(1, "\"\\nrt"[i]);
+    } else if (byte < ' ') {
+      fmt::format_to(std::back_inserter(out), FMT_COMPILE("\\u{:04x}"), byte);
     } else {
-      out += byte < ' ' ? fmt::format("\\u{:04x}", byte) : fmt::format("\\\\x{:02X}", byte);
+      fmt::format_to(std::back_inserter(out), FMT_COMPILE("\\\\x{:02X}"), byte);
     }
     text = {special + 1, text.end()};
   }
@@ -56,7 +58,8 @@ std::int64_t ticks_per_second(arrow::TimeUnit::type unit) {
 std::string iso_date(std::int64_t days) {
   const auto [cycles, day] = divide(days, 146'097);
   const std::chrono::year_month_day date{std::chrono::sys_days(std::chrono::days(day))};
-  return fmt::format(FMT_COMPILE("{:04}-{:02}-{:02}"), static_cast<int>(date.year()) + 400 * cycles,
+  const std::int64_t year = static_cast<int>(date.year()) + 400 * cycles;
+  return fmt::format(FMT_COMPILE("{}{:04}-{:02}-{:02}"), year < 0 ? "-" : "", std::abs(year),
                      static_cast<unsigned>(date.month()), static_cast<unsigned>(date.day()));
 }
 
@@ -134,7 +137,7 @@ struct CellWriter {
     [[maybe_unused]] const auto& type = static_cast<const Type&>(*array.type());
     if constexpr (is_same_v<Type, arrow::BooleanType>) {
       out += array.Value(index) ? "true" : "false";
-    } else if constexpr (arrow::is_integer_type<Type>() || is_same_v<Type, arrow::DurationType>) {
+    } else if constexpr (arrow::is_integer_type<Type>()) {
       const fmt::format_int digits(+array.Value(index));
       out.append(digits.data(), digits.size());
     } else if constexpr (is_same_v<Type, arrow::HalfFloatType>) {
@@ -144,9 +147,8 @@ struct CellWriter {
     } else if constexpr (arrow::is_decimal_type<Type>()) {
       using Number = typename arrow::TypeTraits<Type>::CType;
       decimal(Number(array.GetValue(index)).ToIntegerString(), type.scale());
-    } else if constexpr (arrow::is_date_type<Type>()) {
-      const std::int64_t per_day = is_same_v<Type, arrow::Date32Type> ? 1 : 86'400'000;
-      text(iso_date(divide(array.Value(index), per_day).first));
+    } else if constexpr (is_same_v<Type, arrow::Date32Type>) {
+      text(iso_date(array.Value(index)));
     } else if constexpr (arrow::is_time_type<Type>()) {
       text(iso_time(array.Value(index), type.unit()));
     } else if constexpr (is_same_v<Type, arrow::TimestampType>) {
@@ -168,8 +170,6 @@ struct CellWriter {
       sequence("{}", 0, type.num_fields(), [&](std::int64_t i) {
         member(type.field(static_cast<int>(i))->name(), *array.field(static_cast<int>(i)), index);
       });
-    } else if constexpr (is_same_v<Type, arrow::DictionaryType>) {
-      CellWriter{out, array.GetValueIndex(index), is_json}.write(*array.dictionary());
     } else if constexpr (is_same_v<Type, arrow::ExtensionType>) {
       if (type.extension_name() == "arrow.uuid") {
         text(

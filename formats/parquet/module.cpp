@@ -5,6 +5,7 @@
 #include <arrow/memory_pool.h>
 #include <arrow/record_batch.h>
 #include <arrow/util/byte_size.h>
+#include <arrow/util/key_value_metadata.h>
 #include <parquet/arrow/reader.h>
 #include <parquet/arrow/schema.h>
 #include <parquet/file_reader.h>
@@ -81,7 +82,20 @@ class SourceFile final : public arrow::io::RandomAccessFile {
   std::int64_t position_ = 0;
 };
 
-// With no `metadata`, it reads the footer.
+std::shared_ptr<parquet::FileMetaData> read_metadata(ParquetSource& source) {
+  arrow::MemoryPool* const pool = arrow::system_memory_pool();  // The metadata outlives any reader.
+  std::shared_ptr metadata =
+      parquet::ParquetFileReader::Open(std::make_shared<SourceFile>(source, *pool),
+                                       parquet::ReaderProperties(pool))
+          ->metadata();
+  // Arrow's writer notes which of its own types each column had. That changes no value's text, but
+  // for a pandas category the reader would copy the whole dictionary into every batch.
+  const auto notes =
+      std::const_pointer_cast<arrow::KeyValueMetadata>(metadata->key_value_metadata());
+  if (notes != nullptr && notes->Contains("ARROW:schema")) check(notes->Delete("ARROW:schema"));
+  return metadata;
+}
+
 std::unique_ptr<parquet::arrow::FileReader> open_file(
     ParquetSource& source, arrow::MemoryPool& pool,
     std::shared_ptr<parquet::FileMetaData> metadata) {
@@ -110,23 +124,88 @@ void add_leaves(const SchemaField& field, std::vector<int>& leaves) {
   for (const SchemaField& child : field.children) add_leaves(child, leaves);
 }
 
+// Some stored columns of one row group, in batches of about a MiB.
+class BatchReader {
+ public:
+  BatchReader(ParquetSource& source, arrow::MemoryPool& pool,
+              const std::shared_ptr<parquet::FileMetaData>& metadata, int group,
+              std::vector<int> leaves)
+      : file_(open_file(source, pool, metadata)), group_(group), leaves_(std::move(leaves)) {}
+
+  // Returns null after the last. Nothing tells the size of a row before it is read, so when large
+  // rows follow small ones, a batch may exceed the budget. Then smaller batches are tried.
+  std::shared_ptr<arrow::RecordBatch> next() {
+    while (true) {
+      try {
+        if (batches_ == nullptr) start();
+        std::shared_ptr batch = read(rows_);
+        if (batch != nullptr) choose_next_size(*batch);
+        return batch;
+      } catch (const std::exception&) {
+        if (rows_ == 1) throw;
+        rows_ = most_rows_ = std::max<std::int64_t>(rows_ / 32, 1);
+        batches_.reset();
+      }
+    }
+  }
+
+ private:
+  // libparquet cannot seek, so a second start reads the earlier batches again.
+  void start() {
+    batches_ = value_of(file_->GetRecordBatchReader({group_}, leaves_));
+    for (const std::int64_t rows : earlier_rows_) read(rows);
+  }
+
+  std::shared_ptr<arrow::RecordBatch> read(std::int64_t rows) {
+    file_->set_batch_size(rows);
+    return value_of(batches_->Next());
+  }
+
+  // Rows may get larger, so the count grows gradually.
+  void choose_next_size(const arrow::RecordBatch& last) {
+    if (most_rows_ > 1) earlier_rows_.push_back(last.num_rows());
+    const std::int64_t fitting = (rows_ << 20) / (arrow::util::TotalBufferSize(last) + 1);
+    rows_ = std::clamp<std::int64_t>(std::min(fitting, 4 * rows_), 1, most_rows_);
+  }
+
+  std::unique_ptr<parquet::arrow::FileReader> file_;
+  int group_;
+  std::vector<int> leaves_;
+  std::unique_ptr<arrow::RecordBatchReader> batches_;
+  std::int64_t rows_ = 1;  // in the next batch
+  std::int64_t most_rows_ = 1024;
+  std::vector<std::int16_t> earlier_rows_;  // in each batch so far, while a retry is possible
+};
+
+constexpr const char* wrong_row_count = "a row group does not have the rows that the footer lists";
+
+// For a job that wants none of the file's columns, as when its one field comes from a folder's
+// name.
+class EmptyRows final : public ParquetRows {
+ public:
+  explicit EmptyRows(const parquet::RowGroupMetaData& group) : rows_left_(group.num_rows()) {
+    if (rows_left_ > 0 && group.ColumnChunk(0)->num_values() < rows_left_)
+      throw std::runtime_error(wrong_row_count);
+  }
+
+  bool next(std::string_view& row) override {
+    row = "";
+    return rows_left_-- > 0;
+  }
+
+ private:
+  std::int64_t rows_left_;
+};
+
 class Rows final : public ParquetRows {
  public:
   // With no `paths`, each row is a JSON object.
   Rows(ParquetSource& source, const std::shared_ptr<parquet::FileMetaData>& metadata, int group,
-       std::optional<std::vector<Path>> paths)
+       const std::set<int>& leaves, std::optional<std::vector<Path>> paths)
       : pool_(source),
-        file_(open_file(source, pool_, metadata)),
+        batches_(source, pool_, metadata, group, {leaves.begin(), leaves.end()}),
         paths_(std::move(paths)),
-        rows_left_(metadata->RowGroup(group)->num_rows()) {
-    std::set<int> leaves;
-    for (const Path& path : paths_.value_or(std::vector<Path>()))
-      leaves.insert(path.leaves.begin(), path.leaves.end());
-    file_->set_batch_size(1);
-    batches_ =
-        value_of(paths_ ? file_->GetRecordBatchReader({group}, {leaves.begin(), leaves.end()})
-                        : file_->GetRecordBatchReader({group}));
-  }
+        rows_left_(metadata->RowGroup(group)->num_rows()) {}
 
   bool next(std::string_view& row) override {
     if (index_ == batch_rows_ && !read_batch()) return false;
@@ -153,16 +232,13 @@ class Rows final : public ParquetRows {
   bool read_batch() {
     columns_.clear();
     if (rows_left_ == 0) return false;
-    const std::shared_ptr<arrow::RecordBatch> batch = value_of(batches_->Next());
+    const std::shared_ptr<arrow::RecordBatch> batch = batches_.next();
     if (batch == nullptr || batch->num_rows() == 0 || batch->num_rows() > rows_left_)
-      throw std::runtime_error("a row group does not have the rows that the footer lists");
+      throw std::runtime_error(wrong_row_count);
     check(batch->Validate());
     index_ = 0;
     batch_rows_ = batch->num_rows();
     rows_left_ -= batch_rows_;
-    // The next batch aims at a MiB. Rows may get larger, so the count grows gradually.
-    const std::int64_t fitting = (batch_rows_ << 20) / (arrow::util::TotalBufferSize(*batch) + 1);
-    file_->set_batch_size(std::clamp<std::int64_t>(std::min(fitting, 4 * batch_rows_), 1, 1024));
 
     const std::shared_ptr<arrow::Array> whole = value_of(batch->ToStructArray());
     if (!paths_) columns_.push_back(whole);
@@ -178,16 +254,13 @@ class Rows final : public ParquetRows {
   std::shared_ptr<arrow::Array> find(std::shared_ptr<arrow::Array> array, const Path& path) {
     for (const std::string& name : path.names) {
       const auto& parent = dynamic_cast<const arrow::StructArray&>(*array);
-      const int index = parent.struct_type()->GetFieldIndex(name);
-      if (index < 0) throw std::runtime_error("two of its columns are named " + name);
-      array = value_of(parent.GetFlattenedField(index, &pool_));
+      array = value_of(parent.GetFlattenedField(parent.struct_type()->GetFieldIndex(name), &pool_));
     }
     return array;
   }
 
   CountedPool pool_;
-  std::unique_ptr<parquet::arrow::FileReader> file_;
-  std::unique_ptr<arrow::RecordBatchReader> batches_;
+  BatchReader batches_;
   std::optional<std::vector<Path>> paths_;
   std::int64_t rows_left_;
 
@@ -219,24 +292,27 @@ class Footer final : public ParquetFooter {
  public:
   explicit Footer(ParquetSource& source) {
     check_ends(source);
-    // The metadata keeps using its pool, and outlives the source.
-    const std::unique_ptr file = open_file(source, *arrow::system_memory_pool(), nullptr);
-    metadata_ = file->parquet_reader()->metadata();
+    metadata_ = read_metadata(source);
     if (metadata_->is_encryption_algorithm_set()) throw std::runtime_error(encrypted);
     for (int i = 0; i < metadata_->num_row_groups(); ++i)
       row_groups.push_back(locate(*metadata_->RowGroup(i), source.size()));
+    const std::unique_ptr file = open_file(source, *arrow::system_memory_pool(), metadata_);
     columns = file->manifest().schema_fields.size();
     add_paths(file->manifest().schema_fields, {}, "");
   }
 
   std::unique_ptr<ParquetRows> read(ParquetSource& source, std::size_t row_group,
                                     const Wanted& wanted) const override {
-    std::optional<std::vector<Path>> chosen;
-    if (wanted) {
-      chosen.emplace();
-      for (const std::size_t index : *wanted) chosen->push_back(located_paths_[index]);
+    const int group = static_cast<int>(row_group);
+    std::vector<Path> chosen;
+    std::set<int> leaves;
+    for (std::size_t i = 0; i < (wanted ? wanted->size() : columns); ++i) {
+      const Path& path = chosen.emplace_back(located_paths_[wanted ? (*wanted)[i] : i]);
+      leaves.insert(path.leaves.begin(), path.leaves.end());
     }
-    return std::make_unique<Rows>(source, metadata_, row_group, std::move(chosen));
+    if (leaves.empty()) return std::make_unique<EmptyRows>(*metadata_->RowGroup(group));
+    return std::make_unique<Rows>(source, metadata_, group, leaves,
+                                  wanted ? std::optional(std::move(chosen)) : std::nullopt);
   }
 
  private:
@@ -262,8 +338,11 @@ class Footer final : public ParquetFooter {
   void add_paths(const std::vector<SchemaField>& fields, const std::vector<std::string>& parents,
                  const std::string& prefix) {
     const std::size_t first = paths.size();
+    std::set<std::string> names;
     for (const SchemaField& field : fields) {
       paths.push_back(prefix + field.field->name());
+      if (!names.insert(paths.back()).second)
+        throw std::runtime_error("two of its columns are named " + paths.back() + ". Rename one");
       Path& path = located_paths_.emplace_back(Path{parents});
       path.names.push_back(field.field->name());
       add_leaves(field, path.leaves);

@@ -17,13 +17,17 @@ namespace {
 
 // The loader searches the program's run path, which CMake and the tarball set.
 auto& footer_reader(const InputFile& file) {
-  static void* const module = dlopen(SPLITMR_PARQUET_MODULE, RTLD_NOW);
+  static const auto [module, cause] = [] {
+    void* const loaded = dlopen(SPLITMR_PARQUET_MODULE, RTLD_NOW);
+    return std::pair(loaded, std::string(loaded == nullptr ? dlerror() : ""));
+  }();
   if (module == nullptr) {
     throw Error(fmt::format(
-        "{} is a Parquet file, not text, and this build of splitmr cannot load {}, the module that "
-        "reads Parquet. Use the release tarball, or build with `scripts/demo --conda`. To go on "
-        "without it, add --exclude to skip the file, or --binary to read all input as bytes.",
-        input_name(file.path), SPLITMR_PARQUET_MODULE));
+        "{} is a Parquet file, not text, and this build of splitmr cannot load the module that "
+        "reads Parquet ({}). Use the release tarball, or build with `scripts/demo --conda`. "
+        "`splitmr splits` still plans by size. To run the job without the module, add --exclude to "
+        "skip the file, or --binary to read all input as bytes.",
+        input_name(file.path), printable(cause)));
   }
   return *reinterpret_cast<decltype(&splitmr_read_parquet_footer)>(
       dlsym(module, "splitmr_read_parquet_footer"));
@@ -108,22 +112,32 @@ struct ParquetTable final : JsonTable {
     field_count = options.fields.size();
     if (options.reads_only_fields) wanted.emplace();
     for (const std::string& text : options.fields) {
-      const FieldName name(text);
-      const std::size_t searched = name.index ? footer->columns : names.size();
-      const std::optional<std::size_t> found =
-          name.find_in(std::span(names).first(searched), std::span(folded_names).first(searched));
-      paths.push_back(found ? names[*found] : name.name);
+      const std::optional<std::size_t> found = find(text);
+      paths.push_back(found ? names[*found] : text);
       is_present.push_back(found.has_value());
       if (found && wanted) wanted->push_back(*found);
     }
   }
 
+  // A number counts only the columns.
+  std::optional<std::size_t> find(std::string_view field) const {
+    const FieldName name(field);
+    const std::size_t searched = name.index ? footer->columns : names.size();
+    return name.find_in(std::span(names).first(searched), std::span(folded_names).first(searched));
+  }
+
+  std::string field(std::string_view record, std::string_view name) const override {
+    const std::optional<std::size_t> found = find(name);
+    return found ? JsonTable::field(record, "=" + names[*found]) : "";
+  }
+
+  // The schema alone decides whether a row has a field. A member of a null struct is empty.
   void pick(std::string_view record, std::span<std::string_view> cells,
             std::string& scratch) const override {
-    if (!wanted) return JsonTable::pick(record, cells, scratch);
-    for (std::size_t i = 0, left = wanted->size(); i < cells.size(); ++i) {
-      cells[i] = {};
-      if (!is_present[i]) continue;
+    if (!wanted) JsonTable::pick(record, cells, scratch);
+    for (std::size_t i = 0, left = wanted ? wanted->size() : 0; i < cells.size(); ++i) {
+      if (cells[i].empty() || !is_present[i]) cells[i] = is_present[i] ? "" : std::string_view();
+      if (!wanted || !is_present[i]) continue;
       auto length = static_cast<ParquetFooter::CellLength>(record.size());
       if (--left > 0)
         record.remove_prefix(record.copy(reinterpret_cast<char*>(&length), sizeof length));

@@ -26,6 +26,7 @@ constexpr std::uint64_t batch_bytes = 256 * KiB;
 // The program is allowed 32 MiB beyond the budget, of which its code needs about 10.
 constexpr std::uint64_t allowance = 16 * MiB;
 constexpr std::uint64_t allowance_for_pipes = 4 * MiB;
+constexpr std::uint64_t parquet_module = 24 * MiB;  // its libraries' code and data
 
 std::uint64_t plan_memory(const JobPlan& job) {
   const Plan& plan = job.splits;
@@ -36,14 +37,16 @@ std::uint64_t plan_memory(const JobPlan& job) {
   std::uint64_t parts = 0;
   for (const Plan::Series& series : plan.series()) parts += 1 + series.chunk_count;
   bytes += 96 * (parts - std::min<std::uint64_t>(parts, 2 * plan.files().size()));
+  if (std::ranges::any_of(plan.files(), &InputFile::is_parquet)) bytes += parquet_module;
   return bytes;
 }
+
+bool is_decoded(const InputFile& file) { return !file.is_plain() || file.is_parquet; }
 
 std::uint64_t codec_memory(const JobPlan& plan) {
   std::uint64_t most = 0;
   for (const InputFile& file : plan.splits.files()) {
-    if (file.is_pipe || file.is_plain()) continue;
-    most = std::max(most, file.decompressor_memory);
+    if (!file.is_pipe && is_decoded(file)) most = std::max(most, file.decompressor_memory);
   }
   const std::uint64_t for_output = compressor_memory(plan.output.codec);
   return plan.reduces == 0 ? most + for_output : std::max(most, for_output);
@@ -177,7 +180,7 @@ Budget make_budget(const JobPlan& plan, Machine machine) {
   budget.read_buffer = 128 * KiB;
   budget.output_buffer = std::min(share / 32, 1000 * KiB);
 
-  const bool has_batches = !std::ranges::all_of(plan.splits.files(), &InputFile::is_plain);
+  const bool has_batches = std::ranges::any_of(plan.splits.files(), is_decoded);
   const std::uint64_t for_batch = has_batches ? 2 * batch_bytes : 0;
   const std::uint64_t working = share / 8 * 5 - small_buffers - for_batch;
   const std::uint64_t for_tables = size_tables(plan, working, budget);
