@@ -11,6 +11,9 @@ import tarfile
 from pathlib import Path
 
 ARCHIVE = "splitmr-bundle.tgz"  # From a plain .tar, Spark unpacks programs that cannot be run.
+# Driver.java sends the Parquet module in this archive, once the job is known to read Parquet. Spark
+# unpacks it beside the other. To the loader, $ORIGIN is the program's folder.
+LATER_LIBRARIES = "$ORIGIN/../../splitmr-libraries.zip"
 
 
 def add_program(archive: tarfile.TarFile, program: str) -> list[str]:
@@ -23,7 +26,7 @@ def add_program(archive: tarfile.TarFile, program: str) -> list[str]:
     archive.add(loader[1], "loader")
     for name, path in re.findall(r"^\t([^/\s]+) => (.+) \(0x", listing, re.M):
         archive.add(path, f"lib/{name}")
-    return ["/loader", "--library-path", "/lib", shipped]
+    return ["/loader", "--library-path", f"/lib:{LATER_LIBRARIES}", shipped]
 
 
 def make_bundle(program: str, files: list[str], folder: Path) -> list[str]:

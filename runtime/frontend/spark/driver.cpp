@@ -1,6 +1,8 @@
 // The job driver on Spark. It plans and commits as a local one does, and has Spark run the tasks.
 #include <fmt/format.h>
+#include <link.h>
 #include <splitmr/detail/console.h>
+#include <splitmr/detail/row_groups.h>
 #include <splitmr/printable.h>
 
 #include <chrono>
@@ -105,6 +107,28 @@ std::vector<Report> run_tasks(Link& link, const std::vector<Message>& maps, std:
   return reports;
 }
 
+// The Parquet module and its libraries are large, so only a job that reads Parquet ships them.
+void ship_parquet_module(Link& link, const std::vector<InputFile>& files) {
+  const auto file = std::ranges::find_if(files, &InputFile::is_parquet);
+  if (file == files.end()) return;
+  read_row_groups(*file);  // This loads the module, or refuses the file.
+  std::vector<std::string> loaded;
+  dl_iterate_phdr(
+      [](dl_phdr_info* library, std::size_t /*size*/, void* paths) {
+        static_cast<decltype(&loaded)>(paths)->emplace_back(library->dlpi_name);
+        return 0;
+      },
+      &loaded);
+  // They are in the order of loading, so the module's libraries come after it.
+  const auto is_module = [](const std::string& path) {
+    return path.find("/libsplitmr-parquet-") != path.npos;
+  };
+  Message request = Message::of("ship");
+  for (auto path = std::ranges::find_if(loaded, is_module); path != loaded.end(); ++path)
+    request.put(*path);
+  link.ask(request, "cannot send the Parquet module to Spark");
+}
+
 // As in Hadoop, the range partitioner samples before the maps run.
 std::vector<std::string> find_cuts(Link& link, const std::vector<Message>& maps,
                                    std::uint32_t reduces) {
@@ -146,6 +170,7 @@ JobResult run_on_spark(const Command& command, const Step& step, const RunContro
   job.codec = is_joined ? Codec::none : step.output.codec;
   job.header = is_joined ? "" : step.output.format->header();
   job.cuts.clear();
+  ship_parquet_module(link, plan->splits.files());
   const std::vector<Message> maps = order_maps(*plan);
   if (step.traits.partitions_by_range && step.reduces > 1)
     job.cuts = find_cuts(link, maps, step.reduces);

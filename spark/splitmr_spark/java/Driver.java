@@ -4,15 +4,19 @@ package splitmr;
 import java.io.ByteArrayOutputStream;
 import java.io.DataInputStream;
 import java.io.DataOutputStream;
+import java.io.File;
 import java.io.FileInputStream;
 import java.io.FileOutputStream;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Base64;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.zip.ZipEntry;
+import java.util.zip.ZipOutputStream;
 import org.apache.spark.HashPartitioner;
 import org.apache.spark.SparkConf;
 import org.apache.spark.api.java.JavaPairRDD;
@@ -22,11 +26,12 @@ import org.apache.spark.util.Utils;
 
 public final class Driver {
   static final String BUNDLE = "splitmr-bundle.tgz";
+  private static final String LIBRARIES = "splitmr-libraries.zip";  // bundle.py names it too
   private static final long MIB_FOR_JAVA = 256;  // beside its heap
   private static final String ATTEMPTS = "spark.task.maxFailures";
 
   private final SparkConf settings = new SparkConf();
-  private String bundle;
+  private String folder;
   private String[] command;
   private JavaSparkContext spark;  // once a stage needs it
 
@@ -37,12 +42,14 @@ public final class Driver {
     DataOutputStream out = new DataOutputStream(new FileOutputStream(arguments[1]));
     Driver driver = new Driver();
     driver.configure(Integer.parseInt(arguments[2]), Integer.parseInt(arguments[3]));
-    driver.bundle = arguments[4] + "/" + BUNDLE;
+    driver.folder = arguments[4];
     driver.command = (String[]) Arrays.copyOfRange(arguments, 5, arguments.length);
     HadoopFiles files = new HadoopFiles(SparkHadoopUtil.get().newConfiguration(driver.settings));
     for (Message request = Message.read(in); request != null; request = Message.read(in)) {
       String verb = request.text();
-      (verb.equals("run") ? driver.run(request) : files.answer(verb, request)).write(out);
+      Message answer = verb.equals("run") ? driver.run(request)
+          : verb.equals("ship") ? driver.ship(request) : files.answer(verb, request);
+      answer.write(out);
     }
     System.exit(0);
   }
@@ -69,11 +76,35 @@ public final class Driver {
     }
   }
 
-  private Stage makeStage(byte[] job) throws IOException {
-    if (spark == null) {
-      spark = new JavaSparkContext(settings);
-      spark.sc().addArchive(bundle);
+  private void startSpark() {
+    if (spark != null) return;
+    spark = new JavaSparkContext(settings);
+    spark.sc().addArchive(folder + "/" + BUNDLE);
+  }
+
+  // Sends the executors a second archive, of libraries that the program turned out to need.
+  private Message ship(Message paths) throws IOException {
+    File archive = new File(folder, LIBRARIES);
+    if (archive.exists()) return Message.of("ok");  // An earlier step has sent them.
+    try {
+      ZipOutputStream zip = new ZipOutputStream(new FileOutputStream(archive));
+      zip.setLevel(0);
+      while (paths.hasMore()) {
+        File library = new File(paths.text());
+        zip.putNextEntry(new ZipEntry(library.getName()));
+        zip.write(Files.readAllBytes(library.toPath()));
+      }
+      zip.close();
+      startSpark();
+      spark.sc().addArchive(archive.getPath());
+      return Message.of("ok");
+    } catch (Throwable error) {
+      return Message.failure(error);
     }
+  }
+
+  private Stage makeStage(byte[] job) throws IOException {
+    startSpark();
     Stage stage = new Stage();
     stage.command = command;
     stage.job = job;
