@@ -19,16 +19,20 @@ set(module_name splitmr-parquet-${PROJECT_VERSION})
 set_property(SOURCE src/tables/parquet_format.cpp
              PROPERTY COMPILE_DEFINITIONS SPLITMR_PARQUET_MODULE="lib${module_name}.so")
 target_link_libraries(splitmr_formats PRIVATE ${CMAKE_DL_LIBS})
-find_package(Parquet 25 CONFIG QUIET)
+# Not along PATH: an active conda's libparquet cannot be loaded by the system compiler's programs.
+find_package(Parquet 25 CONFIG QUIET NO_SYSTEM_ENVIRONMENT_PATH)
 if(Parquet_FOUND)
   add_library(splitmr_parquet MODULE parquet/module.cpp parquet/cell_text.cpp)
   set_target_properties(splitmr_parquet PROPERTIES
-    OUTPUT_NAME ${module_name} INSTALL_RPATH_USE_LINK_PATH ON)
+    OUTPUT_NAME ${module_name} INSTALL_RPATH_USE_LINK_PATH ON BUILD_WITH_INSTALL_RPATH ON)
   target_include_directories(splitmr_parquet PRIVATE src include)
   target_link_libraries(splitmr_parquet PRIVATE fmt::fmt simdjson::simdjson Parquet::parquet_shared)
   add_dependencies(splitmr_formats splitmr_parquet)
+  # Each program finds the module by its run path. The splitmr program gets installed, so its own
+  # may not name the build folder.
+  set(is_cli $<STREQUAL:$<TARGET_PROPERTY:NAME>,splitmr_cli>)
   target_link_options(splitmr_formats INTERFACE
-    $<BUILD_INTERFACE:LINKER:-rpath,${CMAKE_CURRENT_BINARY_DIR}>
+    $<BUILD_INTERFACE:LINKER:-rpath,$<IF:${is_cli},$ORIGIN/formats,${CMAKE_CURRENT_BINARY_DIR}>>
     $<INSTALL_INTERFACE:LINKER:-rpath,$<INSTALL_PREFIX>/${CMAKE_INSTALL_LIBDIR}>)
 endif()
 

@@ -125,7 +125,8 @@ configure_preset() {
   shift 2
   # A cache is of no use if the generator, the checkout's place or the packages' source is another.
   for line in CMAKE_GENERATOR:INTERNAL=Ninja "CMAKE_HOME_DIRECTORY:INTERNAL=$PWD" \
-    "SPLITMR_CONDA:PATH=$conda_folder"; do
+    "SPLITMR_CONDA:PATH=$conda_folder" \
+    ${parquet_folder:+"Parquet_DIR:PATH=$parquet_folder/lib/cmake/Parquet"}; do
     grep -qsxF "$line" "$cache" || set -- --fresh "$@"
   done
   # CMake looks for libraries along PATH too, where a conda that is active has some of its own.

@@ -16,7 +16,7 @@ OLD_APT = f'{NOTE}; [[ $* != *satisfy* ]]'
 CONDA = f'{NOTE}; mkdir -p "$3"'
 
 
-def demo(**programs):
+def demo(*options, **programs):
     """Runs scripts/demo until it finds no cmake. Returns its errors, and the calls that it made."""
     shutil.copytree(ROOT / "scripts", "checkout/scripts", dirs_exist_ok=True)
     shutil.rmtree("bin", ignore_errors=True)
@@ -29,7 +29,8 @@ def demo(**programs):
         program.chmod(0o755)
     Path("calls").write_text("")
     variables = {"PATH": Path("bin").resolve(), "HOME": Path.cwd()}
-    done = subprocess.run("checkout/scripts/demo", env=variables, capture_output=True, text=True)
+    command = ["checkout/scripts/demo", *options]
+    done = subprocess.run(command, env=variables, capture_output=True, text=True)
     assert done.returncode != 0
     return done.stderr, Path("calls").read_text()
 
@@ -49,6 +50,12 @@ def test_apt_comes_before_conda():
 def test_conda_serves_where_apts_packages_are_too_old(conda):
     _, calls = demo(sudo=SUDO, apt_get=OLD_APT, **{conda: CONDA})
     assert calls.splitlines()[-1].startswith(f"{conda} create")
+
+
+def test_the_option_conda_passes_over_apt_and_installs_libparquet():
+    assert "--conda needs micromamba" in demo("--conda")[0]
+    _, calls = demo("--conda", sudo=SUDO, apt_get=NOTE, micromamba=CONDA)
+    assert "environment-parquet.txt" in calls and "apt-get" not in calls
 
 
 def test_the_environment_is_installed_once_but_again_after_a_failure():

@@ -1,18 +1,27 @@
-"""The tarball of scripts/release runs on nothing but glibc. `.ci/run tarball` runs these."""
+"""The tarball of scripts/release runs on nothing but glibc.
 
+`.ci/run tarball` runs these, with conda-forge's compiler and pyarrow on PATH.
+"""
+
+import os
 import re
+import shutil
 import subprocess
 import tarfile
 import urllib.request
 from pathlib import Path
 
+import pyarrow
+import pyarrow.parquet
 import pytest
 from conftest import BUILD, COUNTS, ROOT, TEXT, follow, follow_the_manual, run
 
 VERSION = re.search(r"project\(splitmr VERSION (\S+)", (ROOT / "CMakeLists.txt").read_text())[1]
 NAME = f"splitmr-{VERSION}-linux-x86_64"
 TARBALL = BUILD / f"{NAME}.tar.gz"
-GLIBC = r"ld-linux.*|lib(c|m|dl|rt|pthread)\.so\.\d"
+GLIBC = r"ld-linux.*|lib(c|m|dl|rt|pthread|resolv)\.so\.\d"
+MODULE = f"libsplitmr-parquet-{VERSION}.so"
+ON_PARQUET = ["--field", "line", "lines.parquet", "-"]
 
 
 @pytest.fixture(scope="module")
@@ -21,6 +30,11 @@ def top(tmp_path_factory):
     folder.mkdir()
     run("tar", "xf", TARBALL, "-C", folder)
     return folder / NAME
+
+
+@pytest.fixture(autouse=True)
+def parquet_file(outside_the_checkout):
+    pyarrow.parquet.write_table(pyarrow.table({"line": TEXT.splitlines()}), "lines.parquet")
 
 
 @pytest.fixture
@@ -41,11 +55,42 @@ def test_it_has_one_top_folder_that_anyone_may_read():
         assert {(member.uid, member.mode) for member in archive} == {(0, 0o644), (0, 0o755)}
 
 
-def test_it_loads_only_its_own_libraries_and_glibc(top):
-    loaded = re.findall(r"^\t(\S+) => (.*)", run("ldd", top / "bin/splitmr"), re.M)
-    ours = {name for name, place in loaded if place.startswith(str(top))}
-    assert ours == {file.name for file in (top / "lib").iterdir()}
-    assert [name for name, _ in loaded if name not in ours and not re.match(GLIBC, name)] == []
+def libraries_loaded(*command):
+    """The path of each, when the command counts the words of TEXT."""
+    done = subprocess.run(command, env={"LD_DEBUG": "libs"}, capture_output=True, text=True)
+    assert done.stdout == COUNTS, done.stderr
+    return [Path(path).resolve() for path in re.findall(r"calling init: (.+)", done.stderr)]
+
+
+def test_it_loads_only_its_own_libraries_and_glibc(splitmr, top):
+    loaded = libraries_loaded(splitmr, "wordcount", *ON_PARQUET)
+    ours = {path for path in loaded if path.is_relative_to(top)}
+    assert ours == set((top / "lib").iterdir())
+    assert [path for path in set(loaded) - ours if not re.match(GLIBC, path.name)] == []
+
+
+def test_a_job_on_text_loads_nothing_for_parquet(splitmr):
+    names = [path.name for path in libraries_loaded(splitmr, "wordcount", "text", "-")]
+    assert [name for name in names if re.search("parquet|arrow|absl", name)] == []
+    linked = run("ldd", splitmr)
+    assert len(names) > 10 and [name for name in names if name.split(".so")[0] not in linked] == []
+
+
+def run_path(file):
+    folders = run("patchelf", "--print-rpath", file).strip()
+    return set(folders.split(":")) if folders else set()
+
+
+def test_no_run_path_leaves_the_folder(top):
+    for file in [top / "bin/splitmr", *(top / "lib").iterdir()]:
+        assert run_path(file) <= {"$ORIGIN", "$ORIGIN/", "$ORIGIN/.", "$ORIGIN/../lib"}, file.name
+
+
+def test_it_reads_parquet_with_glibc_2_28_itself(top):
+    glibc = Path(run(os.environ["CXX"], "-print-sysroot").strip(), "lib64")
+    loader = [glibc / "ld-2.28.so", "--library-path", glibc]
+    loaded = libraries_loaded(*loader, top / "bin/splitmr", "wordcount", *ON_PARQUET)
+    assert {path.parent for path in loaded} == {glibc.resolve(), top / "lib"}
 
 
 def test_nothing_asks_for_a_glibc_after_2_28(top):
@@ -59,6 +104,7 @@ def test_each_package_that_it_carries_has_its_licence(top):
     folder = top / "share/doc/splitmr/licences"
     listed = dict(re.findall(r"^(\S+) \S+ \S+: (.+)", (folder / "README").read_text(), re.M))
     assert {"tbb", "fmt", "icu", "libboost", "libstdcxx", "nlohmann_json"} <= set(listed)
+    assert {"libparquet", "libarrow", "libthrift", "libabseil", "openssl"} <= set(listed)
     for package, licence in listed.items():
         assert any(b"opyright" in file.read_bytes() for file in (folder / package).iterdir())
         assert not licence.startswith("GPL") or "GCC-exception" in licence
@@ -122,3 +168,15 @@ def test_the_live_page_is_served_and_plans(splitmr):
 
 def test_the_spark_launcher_finds_its_package(top):
     assert "splitmr-spark" in run(top / "bin/splitmr-spark", "--help")
+
+
+def test_an_installed_build_and_a_job_built_on_it_find_the_module_after_a_move():
+    run("cmake", "--install", ROOT / "build-tarball", "--prefix", Path.cwd() / "first")
+    prefix = Path("first").rename("moved here").resolve()
+    shutil.copytree(Path(__file__).with_name("consumer"), "consumer")
+    run("cmake", "-S", "consumer", "-B", "out", "-G", "Ninja", f"-DCMAKE_PREFIX_PATH={prefix}")
+    run("cmake", "--build", "out", "--target", "count")
+    for command in [prefix / "bin/splitmr", "wordcount"], ["out/count"]:
+        assert prefix / "lib" / MODULE in libraries_loaded(*command, *ON_PARQUET)
+    for file in prefix / "bin/splitmr", prefix / "lib" / MODULE:
+        assert [path for path in run_path(file) if not path or path.startswith(str(ROOT))] == []
