@@ -77,7 +77,8 @@ class FileWithBudget final : public ParquetSource {
     }
     if (has_waited_ || extra <= borrowed_) return;
     const std::uint64_t more = extra - std::exchange(borrowed_, extra);
-    if ((all_borrowed_ += more) <= context_.max_record / 2 || !context_.wait_for_memory) return;
+    const std::uint64_t total = all_borrowed_ += more;
+    if (total <= context_.max_record / 2 || !context_.wait_for_memory) return;
     all_borrowed_ -= more;
     borrowed_ -= more;
     context_.wait_for_memory();
