@@ -5,6 +5,7 @@ from __future__ import annotations
 import shlex
 from dataclasses import dataclass, replace
 
+import corpus
 from everyday import JOBS, Job
 
 PATTERNS = [
@@ -18,6 +19,8 @@ PATTERNS = [
     "^#include <[a-z/]+",
     r"\w+\(",
 ]
+GPT2 = (r"'(?:[sdmt]|ll|ve|re)| ?\p{L}+| ?\p{N}+| ?[^\s\v\p{L}\p{N}]+"
+        r"|[\s\v]+(?![^\s\v])|[\s\v]+")
 
 
 @dataclass(frozen=True)
@@ -79,13 +82,13 @@ def duckdb_in(memory: str, job: Job) -> Entrant:
     return replace(entrant, command=f"DUCKDB_MEMORY={memory} {entrant.command}")
 
 
-def everyday(name: str, job: Job) -> Contest:
+def against_sql(name: str, job: Job) -> Contest:
+    queries = {"duckdb": job.duckdb, "clickhouse": job.clickhouse}
     entrants = [
         ours(f"{job.arguments} --no-sync {job.source}"),  # The peers do not sync either.
-        peer("duckdb", job.source, shlex.quote(job.duckdb)),
-        peer("clickhouse", job.source, shlex.quote(job.clickhouse)),
+        *(peer(who, job.source, shlex.quote(query)) for who, query in queries.items() if query),
     ]
-    return Contest(f"everyday {name}", job.source, entrants, job.arguments.startswith("count"))
+    return Contest(name, job.source, entrants, job.arguments.startswith("count"))
 
 
 def variant(arguments: str, source: str) -> Entrant:
@@ -93,7 +96,20 @@ def variant(arguments: str, source: str) -> Entrant:
 
 
 CONTESTS = [
-    *(everyday(name, job) for name, job in JOBS.items()),
+    *(against_sql(f"everyday {name}", job) for name, job in JOBS.items()),
+    *(against_sql(f"corpus {name}", job) for name, job in corpus.JOBS.items()),
+    Contest(
+        "pre-tokens gpt2",
+        "docs.jsonl",
+        [
+            variant("--field text --words gpt2", "docs.jsonl"),
+            ours(f"wordcount --field text --word-pattern {shlex.quote(GPT2)} docs.jsonl",
+                 "its pattern"),
+            ours("wordcount --field text --words cl100k docs.jsonl", "--words cl100k", "cl100k"),
+            Entrant("tokenizers", '"$TOKENIZERS" "$BENCH/pre_tokens.py" docs.jsonl "$OUT"',
+                    "only the vocabulary's size", is_slow=True, is_peer=True),
+        ],
+    ),
     Contest(
         "wordcount prose.txt",
         "prose.txt prose-tenth.txt",

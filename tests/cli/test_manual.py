@@ -49,7 +49,7 @@ def lines_that_nothing_runs(text):
     blocks = [
         body
         for language, body in manual.BLOCK.findall(text)
-        if language not in ("console", "python", "cpp", "cmake", "xml")
+        if language not in ("console", "python", "cpp", "cmake", "xml", "regex")
     ]
     prose = manual.BLOCK.sub("", text)
     blocks += re.findall(r"(?<=\n\n)(?:(?: {4}|\t).*\n)+|^ *(?:```|~~~|\$ ).*", prose, re.M)

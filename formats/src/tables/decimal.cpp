@@ -103,7 +103,8 @@ std::optional<Decimal> NumberStyle::parse_formatted(std::string_view text) const
   if (!had_currency) take_word(before);
   skip_spaces(text);
 
-  plain.assign(is_negative ? "-" : "");
+  plain.clear();
+  if (is_negative) plain += '-';
   const std::string_view first = take_digits(text);
   plain += first;
   for (std::string_view rest = text; thousands == " " ? take_space(rest) : take(rest, thousands);
