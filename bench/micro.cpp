@@ -50,7 +50,7 @@ void tokenise_and_fold(benchmark::State& state) {
     void take(std::string_view /*key*/, const char* /*total*/) override {}
   } nowhere;
   splitmr::Totals totals(splitmr::make_program(WordCount())->fold_type(), {.front_table = 4 << 20,
-                                                                           .partitions = 256,
+                                                                           .buckets = 256,
                                                                            .block = 32 << 10,
                                                                            .first_fold = 256 << 10,
                                                                            .most = 4 << 20});

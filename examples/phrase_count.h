@@ -12,7 +12,7 @@ class Phrases {
  public:
   explicit Phrases(std::size_t length = 1) : length_(length) {}
 
-  // The phrases go to `found` a few hundred at a time, here or in flush().
+  // `found` is called with a range of a few hundred phrases at a time, here or in flush().
   [[gnu::always_inline]] void add(std::string_view word, const auto& found) {
     if (end_ + word.size() >= text_.size() - splitmr::copy_slack || waiting_ == phrases_.size())
         [[unlikely]] {
@@ -22,8 +22,10 @@ class Phrases {
     starts_[words_++ % starts_.size()] = end_;
     splitmr::copy_short(word, &text_[end_]);
     end_ += word.size();
-    phrases_[waiting_] = {starts_[(words_ - length_) % starts_.size()], end_};
-    waiting_ += words_ >= length_ ? 1 : 0;
+    if (words_ >= length_) {
+      const std::size_t start = starts_[(words_ - length_) % starts_.size()];
+      phrases_[waiting_++] = {&text_[start], end_ - start};
+    }
     text_[end_++] = ' ';
   }
 
@@ -31,8 +33,7 @@ class Phrases {
   void end_run() { words_ = 0; }
 
   [[gnu::noinline]] void flush(const auto& found) {
-    for (const auto& [start, end] : std::span(phrases_).first(std::exchange(waiting_, 0)))
-      found(std::string_view(&text_[start], end - start));
+    found(std::span(phrases_).first(std::exchange(waiting_, 0)));
   }
 
  private:
@@ -51,7 +52,7 @@ class Phrases {
   std::size_t words_ = 0;                  // in this run
   std::array<std::size_t, 128> starts_{};  // of the latest words, in a ring
   std::size_t waiting_ = 0;
-  std::array<std::pair<std::size_t, std::size_t>, 256> phrases_;
+  std::array<std::string_view, 256> phrases_;
 };
 
 struct PhraseCount {
@@ -86,16 +87,15 @@ struct PhraseCount {
   }
 
   void map_records(auto&& records, splitmr::Emitter<PhraseCount>& out) const {
-    const auto emit = [&](std::string_view phrase) {
-      if (counts_documents && !seen.insert(phrase)) return;
-      if (counts_documents && seen.memory() > out.task().large_record) [[unlikely]]
+    const auto emit = [&](std::span<std::string_view> found) {
+      if (counts_documents) found = seen.insert_new(found);
+      if (counts_documents && seen.memory() > out.task().large_record)
         out.task().reserve(seen.memory());
-      out.emit(phrase, 1);
+      out.emit_each(found, 1);
     };
     for (const std::string_view record : records) {
       cut(record, [&](std::string_view word) {
-        if (stop_words && stop_words->contains(word)) return phrases.end_run();
-        length == 1 ? emit(word) : phrases.add(word, emit);
+        stop_words && stop_words->contains(word) ? phrases.end_run() : phrases.add(word, emit);
       });
       phrases.end_run();
       if (!counts_documents) continue;

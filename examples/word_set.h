@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -19,6 +20,15 @@ class WordSet {
     text_ += word;
     if (2 * ++size_ > slots_.size()) grow();
     return true;
+  }
+
+  // Inserts them all. Returns the front of `words`, to which it moves those that were new.
+  std::span<std::string_view> insert_new(std::span<std::string_view> words) {
+    std::size_t count = 0;
+    for (const std::string_view word : words) {
+      if (insert(word)) words[count++] = word;
+    }
+    return words.first(count);
   }
 
   void clear() {

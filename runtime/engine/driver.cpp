@@ -15,11 +15,13 @@ JobResult run_plan(const std::shared_ptr<JobPlan>& plan, const RunControl& contr
                    Clock::time_point start) try {
   if (control.on_plan) control.on_plan(plan);
   JobRun run(*plan, control, start);  // If anything below throws, this removes what was written.
-  // Parts by range are cut after the maps, so until then there is one partition.
+  // A job whose parts are to be in one global order, as sort's are, is partitioned after the maps.
   Shuffle shuffle = run.make_shuffle(plan->traits.partitions_by_range ? 1 : plan->reduces);
   if (run.can_sort_by_ranges()) shuffle.keep_unsorted();
 
   run.begin_tasks();
+  // Threads take slices and map them, and their output goes to the shuffle (map/map_phase.cpp).
+  // The result is null, except under --top: a fold's totals are then ranked without being sorted.
   const std::unique_ptr<Totals> totals_to_rank = run_maps(run, shuffle);
   const double map_seconds = run.seconds();
   if (plan->check_maps) plan->check_maps(run.result().counters);
@@ -38,7 +40,8 @@ JobResult run_plan(const std::shared_ptr<JobPlan>& plan, const RunControl& contr
   result.shuffle_bytes += shuffle.bytes();
   result.map_seconds = map_seconds;
   result.seconds = run.seconds();
-  // Without --classic, a fold is one combine over the whole job, whichever threads did it.
+  // A fold counts as one combine over the whole job, whichever threads did it. --classic instead
+  // runs and counts each task alone, as Hadoop does.
   if (plan->traits.folds && !plan->is_classic)
     result.counters[Counter::combine_output_records] =
         result.counters[Counter::reduce_input_records];

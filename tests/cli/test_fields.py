@@ -47,6 +47,14 @@ def test_a_field_is_its_decoded_text(here, name, data, split):
         word for doc in DOCS for word in doc["text"].split())
 
 
+def test_only_a_real_escape_of_half_a_surrogate_pair_is_replaced(here):
+    texts = [" " * pad + "\\" * slashes + tail for pad in range(17) for slashes in range(3)
+             for tail in ["ud83d", "\ud83d", "\U0001f600\ude00"]]
+    here.write("d.jsonl", as_jsonl({"text": text} for text in texts))
+    assert printed(here, "wordcount", "--field", "text", "d.jsonl") == counts(
+        text.strip().replace("\ud83d", "\ufffd").replace("\ude00", "\ufffd") for text in texts)
+
+
 def test_every_kind_of_job_takes_a_field(here):
     here.write("d.csv", as_csv(DOCS))
     field = ["--field", "text"]

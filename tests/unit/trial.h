@@ -115,7 +115,7 @@ class Trial {
     }
     budget.slice_bytes = size(20);
     budget.totals = {.front_table = size(1),
-                     .partitions = std::size_t{1} << pick(0, 3),
+                     .buckets = std::size_t{1} << pick(0, 3),
                      .block = std::size_t{256} << pick(0, 3),
                      .first_fold = size(1),
                      .most = size(1)};

@@ -25,18 +25,20 @@ bool has_digit(std::string_view cell) {
   return false;
 }
 
-bool take(std::string_view& text, std::string_view start) {
-  if (start.empty() || !text.starts_with(start)) return false;
+// These texts are a byte or two, for which memcmp() is slow (number-format in bench/).
+[[gnu::always_inline]] inline bool take(std::string_view& text, std::string_view start) {
+  if (start.empty() || std::ranges::mismatch(text, start).in2 != start.end()) return false;
   text.remove_prefix(start.size());
   return true;
 }
 
 // Spreadsheets write a no-break space, wide or narrow, where people type a plain one.
-bool take_space(std::string_view& text) {
+[[gnu::always_inline]] inline bool take_space(std::string_view& text) {
+  if (text.empty() || (text.front() > ' ' && text.front() < 127)) return false;
   return take(text, " ") || take(text, "\t") || take(text, "\u00A0") || take(text, "\u202F");
 }
 
-void skip_spaces(std::string_view& text) {
+[[gnu::always_inline]] inline void skip_spaces(std::string_view& text) {
   while (take_space(text)) continue;
 }
 

@@ -7,6 +7,7 @@
 #include <splitmr/printable.h>
 
 #include <algorithm>
+#include <bit>
 #include <charconv>
 #include <utility>
 
@@ -63,6 +64,20 @@ bool is_word(std::string_view text) {
          text == "-Infinity";
 }
 
+// The next \u whose backslash is not itself escaped. Prose has a \n on every line, so this does not
+// stop at each backslash (words-jsonl in bench/). `text` must have padding after it.
+std::size_t find_unicode_escape(std::string_view text, std::size_t at) {
+  while (at < text.size()) {
+    const char* const bytes = text.data() + at;
+    const unsigned found = bits((load16(bytes) == '\\') & (load16(bytes + 1) == 'u'));
+    at += found == 0 ? 16 : std::countr_zero(found);
+    if (found == 0 || at >= text.size()) continue;
+    if ((at - text.find_last_not_of('\\', at)) % 2 == 1) break;
+    at += 2;
+  }
+  return at;
+}
+
 // Half of a surrogate pair is valid JSON, but is no character, and the library refuses it. This
 // rewrites each such escape as \ufffd, which has the same length.
 void replace_lone_surrogates(std::span<char> bytes) {
@@ -73,7 +88,7 @@ void replace_lone_surrogates(std::span<char> bytes) {
       std::from_chars(text.data() + at + 2, text.data() + at + 6, code, 16);
     return code & 0xFC00;
   };
-  for (std::size_t at = 0; (at = text.find('\\', at)) != text.npos; at += 2) {
+  for (std::size_t at = 0; (at = find_unicode_escape(text, at)) < text.size(); at += 2) {
     const unsigned half = half_at(at);
     if (half == 0xD800 && half_at(at + 6) == 0xDC00) {
       at += 10;

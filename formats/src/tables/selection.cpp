@@ -53,6 +53,7 @@ Condition::Condition(std::string_view text, const NumberStyle& style) {
   digits = std::make_shared<std::string>(std::string(number->whole).append(number->fraction));
   number->whole = *digits;
   number->fraction = {};
+  is_small = number->is_short() && std::abs(number->exponent) <= 10;
 }
 
 Selection::Selection(const Select& select, TableOptions& table)
@@ -143,6 +144,9 @@ bool Selector::holds(const Condition& condition) {
     if (!condition.pattern->first_match(cell, {}, scratch_)) order = std::strong_ordering::less;
   } else if (!condition.number) {
     order = cell <=> condition.value;
+  } else if (const QuickDecimal quick = parse_quickly(cell, numbers_.point);
+             quick.is_known && condition.is_small && numbers_.missing.empty()) {
+    order = compare({.exponent = quick.exponent, .digits = quick.digits}, *condition.number);
   } else if (const std::optional<Decimal> number = numbers_.read(cell, condition.field)) {
     order = compare(*number, *condition.number);
   } else {

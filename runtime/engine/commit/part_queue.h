@@ -2,6 +2,8 @@
 //
 //   pieces, in any order -> in order -> members of a fixed size -> compressed -> in order -> file
 //
+// A member is a block of the part that is compressed on its own, as in a gzip file.
+//
 // The queue has no thread of its own. A thread that adds text also writes whatever is next in
 // order, and compresses any member that is waiting. It then goes on with its own work, unless the
 // queue is full. Members are cut by the length of the part's text alone, so the bytes never depend

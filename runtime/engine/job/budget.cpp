@@ -118,14 +118,14 @@ TotalsSizes size_totals(std::uint64_t memory, unsigned threads) {
   const std::uint64_t open_blocks =
       std::min({memory / 8, 8 * MiB, std::max(32 * MiB / threads, MiB)});
   const std::uint64_t shared = threads * (memory - front - open_blocks);
-  const std::uint64_t partitions = std::bit_floor(
+  const std::uint64_t buckets = std::bit_floor(
       std::clamp<std::uint64_t>(std::min(shared / (64 * KiB), open_blocks / (2 * KiB)), 1, 256));
-  // To fold a partition, a thread takes up to three times its size.
+  // To fold a bucket, a thread takes up to three times its size.
   return {.front_table = front,
-          .partitions = partitions,
-          .block = std::bit_floor(std::min(open_blocks / partitions, 32 * KiB)),
+          .buckets = buckets,
+          .block = std::bit_floor(std::min(open_blocks / buckets, 32 * KiB)),
           .first_fold = 160 * KiB,
-          .most = std::min(shared / (partitions + 4 * threads), 1024 * MiB)};
+          .most = std::min(shared / (buckets + 4 * threads), 1024 * MiB)};
 }
 
 // Returns how much of each thread's `working` memory they take.

@@ -15,7 +15,7 @@ MapBuffer::MapBuffer(const Budget& budget, MapContext& context, MapSink& sink,
   if (!plan.traits.folds || context.totals != nullptr) return;
   context.totals = &totals_.emplace(plan.program->fold_type(), budget.totals);
   if (!sink.sorts())
-    context.before_fold = std::bind_front(&MapBuffer::send_totals_before_spill, this);
+    context.before_fold = std::bind_front(&MapBuffer::send_totals_if_half_full, this);
 }
 
 Collector& MapBuffer::after_grouping() {
@@ -49,12 +49,12 @@ void MapBuffer::discard() {
   if (combiner_) combiner_->discard();
 }
 
-// The moment at which Totals spills depends on the hash seeds. A sink that does not sort would show
-// that, so it gets all the totals earlier, at moments that depend on the input alone.
-void MapBuffer::send_totals_before_spill(std::size_t key_bytes) {
+// The moment at which a bucket overflows depends on the hash seeds. A sink that does not sort would
+// show that, so it gets all the totals earlier, at moments that depend on the input alone.
+void MapBuffer::send_totals_if_half_full(std::size_t key_bytes) {
   const TotalsSizes& sizes = totals_->sizes();
   unsent_bytes_ += sizeof(Totals::Header) + totals_->type().value_size + key_bytes;
-  if (unsent_bytes_ > sizes.partitions * sizes.most / 2) send_totals();
+  if (unsent_bytes_ > sizes.buckets * sizes.most / 2) send_totals();
 }
 
 void MapBuffer::send_totals() {
@@ -67,7 +67,7 @@ void MapBuffer::send_totals() {
     if (!needs_sorting) return mapper_->send(entries);
     all.insert(all.end(), entries.begin(), entries.end());
   };
-  for (std::size_t i = 0; i < totals_->sizes().partitions; ++i) totals_->take(i, scratch_, send);
+  for (std::size_t i = 0; i < totals_->sizes().buckets; ++i) totals_->take(i, scratch_, send);
   std::ranges::sort(all, {}, &Totals::Entry::key);
   mapper_->send(all);
 }

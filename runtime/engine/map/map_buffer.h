@@ -4,6 +4,9 @@
 //   any other job       each key's values are gathered by hash (shuffle/grouper.h), and then the
 //                       job's combiner runs on them, if it has one (combiner.h)
 //
+// A fold joins two values, such as a + b. A combiner is Hadoop's: it takes a key's list of values.
+// What comes out of either goes to the sink, which in a local job feeds the shuffle.
+//
 // Usually all the tasks of a fold share one Totals, and nothing leaves it until the last has ended.
 // Under --classic, under --stream and on Spark, each task has its own, as in Hadoop.
 #pragma once
@@ -32,7 +35,7 @@ class MapBuffer {
  private:
   Collector& after_grouping();
   void make_grouper();
-  void send_totals_before_spill(std::size_t key_bytes);
+  void send_totals_if_half_full(std::size_t key_bytes);
   void send_totals();
 
   const Budget& budget_;

@@ -24,13 +24,13 @@ void for_each_mapper(JobRun& run, Workers& workers, const std::function<void(Map
   });
 }
 
-// Folds each hash partition for the last time, and sends its totals to the shuffle.
+// Folds each hash bucket for the last time, and sends its totals to the shuffle.
 void send_totals(JobRun& run, Workers& workers, Totals& totals) {
   std::atomic<std::size_t> next = 0;
   for_each_mapper(run, workers, [&](Mapper& mapper) {
     Totals::Scratch scratch;
-    for (std::size_t partition; (partition = next++) < totals.sizes().partitions;)
-      totals.take_last(partition, scratch, [&](auto entries) { mapper.send(entries); });
+    for (std::size_t bucket; (bucket = next++) < totals.sizes().buckets;)
+      totals.take_last(bucket, scratch, [&](auto entries) { mapper.send(entries); });
   });
 }
 
@@ -85,7 +85,7 @@ std::unique_ptr<Totals> run_maps(JobRun& run, Shuffle& shuffle) {
   if (totals) for_each_mapper(run, workers, [](Mapper& mapper) { mapper.flush(); });
   // A total can be ranked alone only if it is the whole of its group.
   const bool can_rank = totals && plan.top && run.can_sort_by_ranges() &&
-                        !plan.traits.groups_by_prefix && !totals->has_spilled();
+                        !plan.traits.groups_by_prefix && !totals->has_sent_early();
   if (totals && !can_rank) send_totals(run, workers, *totals);
 
   run.threads.for_each(workers.size(), [&](std::uint64_t index, unsigned /*worker*/) {

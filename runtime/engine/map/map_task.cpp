@@ -1,3 +1,4 @@
+// The map task. Start at attempt(), which runs the job's map function on the records of one slice.
 #include "engine/map/map_task.h"
 
 namespace splitmr {
@@ -65,7 +66,8 @@ void MapTask::map(Batches& batches) {
 
 void MapTask::attempt(Records& records, const Slice& slice) {
   const JobPlan& plan = run_.plan;
-  // Records carry their slice's place, so that values reach the reduce in input order.
+  // Records carry their slice's place, so that values reach the reduce in input order. A job that
+  // cannot see that order, such as one with a fold, stores 0 instead.
   sink_.start(plan.traits.needs_input_order ? slice.place : 0,
               slice.is_whole_split && plan.map_attempts > 1);
   if (buffer_) {
@@ -79,7 +81,7 @@ void MapTask::attempt(Records& records, const Slice& slice) {
   CountedInput input(task_, records,
                      slice.is_whole_split ? std::span<const Chunk>(task_.split.chunks)
                                           : std::span(&slice.chunk, 1));
-  mapper_->map(input);
+  mapper_->map(input);  // This calls the job's map() for each record, and that calls emit().
   input.finish();
 
   buffer_ ? buffer_->flush() : part_.finish();

@@ -1,10 +1,12 @@
 // The pieces in which map tasks are handed to threads.
 //
-// Hadoop's defaults make one map of a 100 MB file, which would leave every other core idle. So if a
-// job's map keeps nothing from record to record, a large split is run as slices. A slice finds its
-// records by the same rule as a split, so the task's records, and their order, are the same. What
-// can be read only from its start is one slice, which threads share in batches (batches.h).
-// The members of a compressed archive are a slice each, and share one reader.
+// Hadoop's defaults make one map of a 100 MB file, which would leave every other core idle. So a
+// large split is run as slices, if the job's map keeps nothing from record to record. A job shows
+// that by having a const map(), and no setup() or cleanup(). A slice finds its records by the same
+// rule as a split, so the task's records, and their order, are the same.
+//
+// What can be read only from its start, such as gzip, is one slice, which threads share in batches
+// (batches.h). The files in a compressed archive are a slice each, and share one reader.
 #pragma once
 
 #include <vector>

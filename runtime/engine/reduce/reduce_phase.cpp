@@ -10,7 +10,7 @@
 namespace splitmr {
 namespace {
 
-// The totals of one hash partition, in no order. Each is a whole group.
+// The totals of one hash bucket, in no order. Each is a whole group.
 class UnorderedTotals final : public SortedRecords {
  public:
   UnorderedTotals(std::span<const Totals::Entry> entries, const FoldType& type)
@@ -77,11 +77,11 @@ class ReducePhase {
     });
   }
 
-  // A ranking does not need its groups in order, so the totals are never sorted.
+  // For --top. Its ranking does not need the groups in order, so the totals are never sorted.
   void rank_totals(Totals& totals) {
     std::vector<Totals::Scratch> scratch(run_.threads.count());
     std::atomic<std::uint64_t> bytes = 0;
-    run_.threads.for_each(totals.sizes().partitions, [&](std::uint64_t index, unsigned worker) {
+    run_.threads.for_each(totals.sizes().buckets, [&](std::uint64_t index, unsigned worker) {
       totals.take_last(index, scratch[worker], [&](std::span<const Totals::Entry> entries) {
         UnorderedTotals records(entries, totals.type());
         reduce({}, index, 0, worker, [&]() -> SortedRecords& { return records; });
@@ -108,8 +108,12 @@ class ReducePhase {
   void reduce(const KeyRange& range, std::uint64_t index, std::uint64_t count, unsigned worker,
               const ReduceTask::Open& open) {
     if (!tasks_[worker]) tasks_[worker] = std::make_unique<ReduceTask>(run_, worker, ranking_);
-    tasks_[worker]->reduce({range.partition, index, index + 1, range.is_first, range.is_last},
-                           index + 1 == count, range.bytes, open);
+    const Piece piece{.part = range.partition,
+                      .place = index,
+                      .next_place = index + 1,
+                      .starts_part = range.is_first,
+                      .ends_part = range.is_last};
+    tasks_[worker]->reduce(piece, index + 1 == count, range.bytes, open);
     run_.observers.progressed(Phase::reduce, range.bytes, shuffle_.bytes());
   }
 

@@ -1,7 +1,8 @@
 // The shuffle: an external merge sort of all that the maps emit.
 //
 // 1. Each thread appends records to its own SortBuffer. When that is full it is sorted and sealed
-//    as a run, which stays in memory if the budget allows. If not, it spills to the thread's file.
+//    as a run, a sorted sequence. A run stays in memory while all of them fit in
+//    ShuffleSizes::runs_in_memory, a share of --memory. Any other spills to the thread's file.
 // 2. If there are more runs than one merge has buffers for, neighbours are merged into longer runs,
 //    pass after pass.
 // 3. The runs are cut into key ranges (key_ranges.h), and each range is merged as it is reduced.
@@ -14,9 +15,9 @@
 //     run B     0be 0not 1to
 //     reduce 0  0be(A) 0be(B) 0not                reduce 1  1or 1to(A) 1to(B)
 //
-// A job that fits in memory needs none of that. Where the engine allows it, full buffers are kept
-// unsorted for as long as the budget lasts. If it lasts to the end, they are sorted range by range
-// (unsorted_ranges.h).
+// Most jobs that fit in memory, word count among them, take a shortcut. Full buffers are kept
+// unsorted while they fit in that same share. If all do, they are sorted range by range, with no
+// merge (unsorted_ranges.h). JobRun::can_sort_by_ranges() says which jobs may.
 //
 // Records with equal keys come out in input order, whatever the threads and memory. Each record
 // stores the place of its slice, which orders those of different slices. Within a slice, the sort

@@ -10,23 +10,22 @@ namespace splitmr {
 Totals::Writer::Writer(Totals& totals, TotalSink& sink)
     : totals_(totals),
       sink_(sink),
-      partition_mask_(totals.sizes_.partitions - 1),
+      bucket_mask_(totals.sizes_.buckets - 1),
       block_size_(totals.sizes_.block),
       longest_key_(block_size_ - sizeof(Header) - totals.type_.value_size),
-      open_(totals.sizes_.partitions) {}
+      open_(totals.sizes_.buckets) {}
 
-void Totals::Writer::replace_block(std::size_t partition) {
-  Block& block = open_[partition];
-  if (block.begin != nullptr)
-    totals_.add_block(partition, std::exchange(block, {}), scratch_, sink_);
-  block.begin = block.end = totals_.pool_of(partition).take_block(totals_.sizes_);
+void Totals::Writer::replace_block(std::size_t bucket) {
+  Block& block = open_[bucket];
+  if (block.begin != nullptr) totals_.add_block(bucket, std::exchange(block, {}), scratch_, sink_);
+  block.begin = block.end = totals_.pool_of(bucket).take_block(totals_.sizes_);
 }
 
 void Totals::Writer::flush() {
   for (std::size_t i = 0; i < open_.size(); ++i) {
     if (open_[i].begin == nullptr) continue;
-    const std::lock_guard lock(totals_.partitions_[i].mutex);
-    totals_.partitions_[i].blocks.push_back(std::exchange(open_[i], {}));
+    const std::lock_guard lock(totals_.buckets_[i].mutex);
+    totals_.buckets_[i].blocks.push_back(std::exchange(open_[i], {}));
   }
   scratch_ = {};
 }
@@ -34,8 +33,8 @@ void Totals::Writer::flush() {
 Totals::Totals(const FoldType& type, const TotalsSizes& sizes)
     : type_(type),
       sizes_(sizes),
-      partitions_(sizes.partitions),
-      pools_((sizes.partitions + partitions_per_pool - 1) / partitions_per_pool) {
+      buckets_(sizes.buckets),
+      pools_((sizes.buckets + buckets_per_pool - 1) / buckets_per_pool) {
   sizes_.block = std::max(sizes.block, std::bit_ceil(type.least_block));
 }
 
@@ -51,7 +50,7 @@ char* Totals::Pool::take_block(const TotalsSizes& sizes) {
   const std::size_t stride = sizes.block + 64;
   if (slabs.empty() || slab_used + stride > slabs.back().size()) {
     // A small job should not pay for clearing a huge page.
-    const std::size_t wanted = slabs.empty() ? partitions_per_pool * stride : 16 << 20;
+    const std::size_t wanted = slabs.empty() ? buckets_per_pool * stride : 16 << 20;
     slabs.emplace_back(std::max(std::min(wanted, 4 * sizes.most), stride));
     slab_used = 0;
   }
@@ -64,14 +63,14 @@ void Totals::Pool::give_back(std::span<const Block> blocks) {
   for (const Block& block : blocks) free_blocks.push_back(block.begin);
 }
 
-// The blocks are taken out of the partition while they are folded, so no other thread waits.
+// The blocks are taken out of the bucket while they are folded, so no other thread waits.
 void Totals::add_block(std::size_t index, const Block& block, Scratch& scratch, TotalSink& sink) {
-  Partition& partition = partitions_[index];
-  std::unique_lock lock(partition.mutex);
-  partition.blocks.push_back(block);
-  const std::size_t limit = std::min(std::max(partition.next_fold, sizes_.first_fold), sizes_.most);
-  if (partition.blocks.size() * sizes_.block < limit) return;
-  std::vector<Block> blocks = std::exchange(partition.blocks, {});
+  Bucket& bucket = buckets_[index];
+  std::unique_lock lock(bucket.mutex);
+  bucket.blocks.push_back(block);
+  const std::size_t limit = std::min(std::max(bucket.next_fold, sizes_.first_fold), sizes_.most);
+  if (bucket.blocks.size() * sizes_.block < limit) return;
+  std::vector<Block> blocks = std::exchange(bucket.blocks, {});
   lock.unlock();
 
   fold(blocks, scratch);
@@ -79,7 +78,7 @@ void Totals::add_block(std::size_t index, const Block& block, Scratch& scratch, 
   for (const Entry& entry : scratch.distinct)
     bytes += entry.key.end() - entry.total + sizeof(Header);
   if (bytes > sizes_.most / 3 * 2) {
-    has_spilled_ = true;
+    has_sent_early_ = true;
     for (const Entry& entry : scratch.distinct) sink.take(entry.key, entry.total);
     scratch.distinct.clear();
   }
@@ -90,8 +89,8 @@ void Totals::add_block(std::size_t index, const Block& block, Scratch& scratch, 
   blocks.resize(kept);
 
   lock.lock();
-  partition.blocks.insert(partition.blocks.begin(), blocks.begin(), blocks.end());
-  partition.next_fold = growth * kept * sizes_.block;
+  bucket.blocks.insert(bucket.blocks.begin(), blocks.begin(), blocks.end());
+  bucket.next_fold = growth * kept * sizes_.block;
 }
 
 // Lists each key's first entry in scratch.distinct, and folds its later entries into that one. A
@@ -148,13 +147,13 @@ std::size_t Totals::compact(std::span<Block> blocks, std::span<const Entry> dist
 }
 
 void Totals::take(std::size_t index, Scratch& scratch, const Visit& visit) {
-  Partition& partition = partitions_[index];
-  if (partition.blocks.empty()) return;
-  fold(partition.blocks, scratch);
+  Bucket& bucket = buckets_[index];
+  if (bucket.blocks.empty()) return;
+  fold(bucket.blocks, scratch);
   visit(scratch.distinct);
-  pool_of(index).give_back(partition.blocks);
-  partition.blocks.clear();
-  partition.next_fold = 0;
+  pool_of(index).give_back(bucket.blocks);
+  bucket.blocks.clear();
+  bucket.next_fold = 0;
 }
 
 void Totals::take_last(std::size_t index, Scratch& scratch, const Visit& visit) {

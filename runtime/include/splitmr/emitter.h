@@ -119,6 +119,7 @@ class Emitter final : public TaskHandle, private TotalSink {
   }
 
  private:
+  // context_.shuffle is the MapBuffer's grouper, combiner or sink (engine/map/map_buffer.h).
   void collect(KeyArgument key, std::string_view key_bytes, ValueArgument value) {
     const std::string_view value_bytes = detail::encode(value, value_bytes_, false);
     if (const std::size_t size = key_bytes.size() + value_bytes.size(); size > task().large_record)

@@ -28,6 +28,7 @@ struct Condition {
   std::optional<Pattern> pattern;
   std::optional<Decimal> number;
   std::shared_ptr<const std::string> digits;  // that `number` refers to
+  bool is_small = false;  // so compare() needs only the value of a short cell, and not its text
 };
 
 // Threads share one of these.

@@ -1,7 +1,7 @@
 // The first stage of a fold (totals.h): one thread's cache of recent keys and their totals.
 //
 // A key has just one slot that it can be in. If another key is there, that one is evicted to the
-// partitions. So the table never fills, and the common keys, which soon come back, nearly always
+// buckets. So the table never fills, and the common keys, which soon come back, nearly always
 // hit. Short keys lie in their slots (packed_key.h), and longer ones skip the table.
 //
 // add() only hashes, prefetches and queues. By the time the queue is drained, its slots are in the
@@ -14,7 +14,7 @@
 
 namespace splitmr::detail {
 
-// A total from a partition, where it is not aligned.
+// A total from a bucket, where it is not aligned.
 template <class Value>
 Value load_value(const char* bytes) {
   Value value;
@@ -47,7 +47,7 @@ class FrontTable {
     resize(first_slots);
   }
 
-  // The least that a partition's block must hold.
+  // The least that a bucket's block must hold.
   static constexpr std::size_t largest_entry() {
     return sizeof(Totals::Header) + sizeof(Value) + Packed::unpacked_limit;
   }
@@ -81,7 +81,7 @@ class FrontTable {
     queued_ = next - queue_.begin();
   }
 
-  // Moves every total to the partitions.
+  // Moves every total to the buckets.
   void flush() {
     drain();
     // Under --classic each task flushes, and a tiny one must not pay for a large one's table.

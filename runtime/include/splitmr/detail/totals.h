@@ -1,13 +1,16 @@
 // How a fold adds up its values, for any number of keys and threads:
 //
-//   emit -> the thread's front table -> hash partitions -> each partition folded alone -> a sink
+//   emit -> the thread's front table -> hash buckets -> each bucket folded alone -> the shuffle
 //
-// One large hash table would miss the cache on nearly every key. So the front table
-// (front_table.h) keeps only recent keys, and evicts the others, with their totals so far, to the
-// partition that their hash chooses. That is sequential writing, and takes a lock only for each
-// full block. A partition is small enough to be folded in the cache. It is folded whenever it has
-// grown severalfold, so memory follows the distinct keys, and once more at the end. A partition
-// whose distinct keys outgrow its share of the memory is spilled to the sink.
+// One large hash table would miss the cache on nearly every key. So each thread has a small front
+// table (front_table.h) of recent keys. If a key is there, its value is added at once: the second
+// (be, 1) makes (be, 2). A key that is displaced is appended, with its total so far, to the bucket
+// that its hash chooses. That is sequential writing, and takes a lock only for each full block.
+//
+// Totals::fold() adds up a bucket's entries for each key, and a bucket is small enough for that to
+// happen in the cache. It runs whenever the bucket has grown severalfold, so that memory follows
+// the distinct keys, and once more after the last map. If a bucket's distinct keys outgrow
+// TotalsSizes::most, they go to the shuffle early, and the reduce joins each key's several totals.
 #pragma once
 
 #include <splitmr/pages.h>
@@ -35,13 +38,13 @@ struct FoldType {
 // In bytes. No result depends on them.
 struct TotalsSizes {
   std::size_t front_table = 0;  // for each thread
-  std::size_t partitions = 1;   // a power of two
-  std::size_t block = 0;        // a power of two. Each thread has one open for each partition
-  std::size_t first_fold = 0;   // a smaller partition is folded only at the end
-  std::size_t most = 0;         // that one partition may hold
+  std::size_t buckets = 1;      // a power of two
+  std::size_t block = 0;        // a power of two. Each thread has one open for each bucket
+  std::size_t first_fold = 0;   // a smaller bucket is folded only at the end
+  std::size_t most = 0;         // that one bucket may hold
 };
 
-// Takes totals that leave the partitions.
+// Takes totals that leave the buckets.
 class TotalSink {
  public:
   virtual ~TotalSink() = default;
@@ -51,7 +54,7 @@ class TotalSink {
 // Threads share one of these.
 class Totals {
  public:
-  // An entry of a partition is this, then the total, then the key.
+  // An entry of a bucket is this, then the total, then the key.
   struct Header {
     std::uint32_t hash;
     std::uint32_t key_length;
@@ -65,13 +68,13 @@ class Totals {
     char* end = nullptr;
     std::uint32_t entries = 0;
   };
-  // What a thread needs to fold a partition, kept so that its pages are touched only once.
+  // What a thread needs to fold a bucket, kept so that its pages are touched only once.
   struct Scratch {
     std::vector<std::uint64_t> table;
     std::vector<Entry> distinct;
   };
 
-  // Adds one thread's evicted entries to the partitions. It spills to `sink`.
+  // Adds one thread's evicted entries to the buckets. Those that leave early go to `sink`.
   class Writer {
    public:
     Writer(Totals& totals, TotalSink& sink);
@@ -83,11 +86,11 @@ class Totals {
     template <class Value, class WriteKey>
     [[gnu::always_inline]] void add(std::uint64_t hash, const Value& value, std::size_t key_limit,
                                     const WriteKey& write_key) {
-      const std::size_t partition = hash >> 32 & partition_mask_;
-      Block& block = open_[partition];
+      const std::size_t bucket = hash >> 32 & bucket_mask_;
+      Block& block = open_[bucket];
       if (block.end - block.begin + sizeof(Header) + sizeof value + key_limit > block_size_ ||
           block.begin == nullptr) [[unlikely]]
-        replace_block(partition);
+        replace_block(bucket);
       char* const entry = block.end;
       char* const key = entry + sizeof(Header) + sizeof value;
       char* const end = block.end = write_key(key);
@@ -98,15 +101,15 @@ class Totals {
       __builtin_prefetch(end + 128, 1);
     }
 
-    // Hands its open blocks to the partitions.
+    // Hands its open blocks to the buckets.
     void flush();
 
    private:
-    void replace_block(std::size_t partition);
+    void replace_block(std::size_t bucket);
 
     Totals& totals_;
     TotalSink& sink_;
-    std::size_t partition_mask_;
+    std::size_t bucket_mask_;
     std::size_t block_size_;
     std::size_t longest_key_;
     std::vector<Block> open_;
@@ -118,23 +121,23 @@ class Totals {
   const FoldType& type() const { return type_; }
   const TotalsSizes& sizes() const { return sizes_; }
   // If so, a key may have a total in the sink as well as here.
-  bool has_spilled() const { return has_spilled_; }
+  bool has_sent_early() const { return has_sent_early_; }
 
-  // Once every Writer is flushed: folds a partition, and shows `visit` each of its keys' totals.
-  // They last until a Writer next adds. Threads may take different partitions at once.
+  // Once every Writer is flushed: folds a bucket, and shows `visit` each of its keys' totals.
+  // They last until a Writer next adds. Threads may take different buckets at once.
   using Visit = std::function<void(std::span<const Entry>)>;
   void take(std::size_t index, Scratch& scratch, const Visit& visit);
   // The same, if nothing more will be added. The entries last for the call.
   void take_last(std::size_t index, Scratch& scratch, const Visit& visit);
 
  private:
-  struct Partition {
+  struct Bucket {
     std::mutex mutex;
     std::vector<Block> blocks;
     std::size_t next_fold = 0;  // the size at which it is to be folded again
   };
 
-  // Blocks for a run of neighbouring partitions, so that memory can go back as those are finished.
+  // Blocks for a run of neighbouring buckets, so that memory can go back as those are finished.
   struct Pool {
     char* take_block(const TotalsSizes& sizes);
     void give_back(std::span<const Block> blocks);
@@ -145,18 +148,18 @@ class Totals {
     std::vector<char*> free_blocks;
     std::size_t blocks_out = 0;
   };
-  static constexpr std::size_t partitions_per_pool = 32;
+  static constexpr std::size_t buckets_per_pool = 32;
 
-  Pool& pool_of(std::size_t partition) { return pools_[partition / partitions_per_pool]; }
+  Pool& pool_of(std::size_t bucket) { return pools_[bucket / buckets_per_pool]; }
   void add_block(std::size_t index, const Block& block, Scratch& scratch, TotalSink& sink);
   void fold(std::span<const Block> blocks, Scratch& scratch) const;
   std::size_t compact(std::span<Block> blocks, std::span<const Entry> distinct) const;
 
   FoldType type_;
   TotalsSizes sizes_;
-  std::vector<Partition> partitions_;
+  std::vector<Bucket> buckets_;
   std::vector<Pool> pools_;
-  std::atomic<bool> has_spilled_ = false;
+  std::atomic<bool> has_sent_early_ = false;
 };
 
 }  // namespace splitmr
