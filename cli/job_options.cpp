@@ -3,6 +3,7 @@
 #include <fmt/ranges.h>
 #include <splitmr/detail/format_names.h>
 #include <splitmr/printable.h>
+#include <strings.h>
 
 #include "cli/commands.h"
 
@@ -30,7 +31,7 @@ std::string take_job(CommandLine& line, Arguments& arguments) {
 
 void Results::add_options(CommandLine& line, JobSpec& spec) {
   line.add("Results",
-           {{"top", "N", "only the N most frequent, most frequent first, in one part",
+           {{"top", "N", "only the N most frequent, in that order",
              [&](Text n) { spec.top = parse_number(n, "--top", 1, INT64_MAX); }},
             {"min-count", "N", "leave out keys that occur less often",
              [this](Text n) { min_count = parse_number(n, "--min-count", 0, INT64_MAX); }},
@@ -44,12 +45,17 @@ std::optional<std::size_t> Results::apply(JobSpec& spec,
     throw UsageError("--min-count needs a reduce, and there are 0. Give --reduces 1.");
   if (order.empty()) return std::nullopt;
   spec.top = spec.top.value_or(unlimited);
-  if (order == "count") return std::nullopt;
-  if (const auto found = std::ranges::find(totals, order); found != totals.end())
-    return found - totals.begin();
-  throw UsageError(fmt::format("--order {} is no column of this job. Use count{}{}.",
-                               printable(order), totals.empty() ? "" : ", ",
-                               printable(fmt::to_string(fmt::join(totals, ", ")))));
+  std::vector<std::string> columns{"count"};
+  columns.insert(columns.end(), totals.begin(), totals.end());
+  auto found = std::ranges::find(columns, order);
+  const auto differs_in_case = [&](Text name) {
+    return strcasecmp(name.c_str(), order.c_str()) == 0;
+  };
+  if (found == columns.end()) found = std::ranges::find_if(columns, differs_in_case);
+  if (found == columns.begin()) return std::nullopt;
+  if (found != columns.end()) return found - columns.begin() - 1;
+  throw UsageError(fmt::format("--order {} is no column of this job. Use {}.", printable(order),
+                               printable(fmt::to_string(fmt::join(columns, ", ")))));
 }
 
 void add_built_in_options(CommandLine& line, Command& command) {
@@ -58,13 +64,18 @@ void add_built_in_options(CommandLine& line, Command& command) {
       "Choosing text and rows",
       {{"where", "'FIELD OP VALUE'", "keep the records that meet it; OP is = != < <= > >= ~ !~",
         [&](Text condition) { select.where.push_back(condition); }}});
-  line.add("Numbers in fields",
-           {{"missing", "TEXT", "a cell that stands for no number, such as n/a",
-             [&](Text text) { select.numbers.missing.push_back(text); }},
-            {"decimal-comma", "", "numbers are written 1,5",
-             [&](Text /*none*/) { select.numbers.point = ','; }},
-            {"number-format", "SAMPLE", "how 1234.5 is written, such as '$1,234.50'",
-             [&](Text sample) { select.numbers.set_format(sample); }}});
+  line.add(
+      "Numbers in fields",
+      {{"missing", "TEXT", "a cell that stands for no number, such as n/a",
+        [&](Text text) { select.numbers.missing.push_back(text); }},
+       {"decimal-comma", "", "numbers are written 1,5",
+        [&](Text /*none*/) {
+          if (select.numbers.format && select.numbers.point != ',')
+            throw UsageError("--number-format shows the decimal point. Leave out --decimal-comma.");
+          select.numbers.point = ',';
+        }},
+       {"number-format", "SAMPLE", "how 1234.5 is written, such as '$1,234.50'",
+        [&](Text sample) { select.numbers.set_format(sample); }}});
   add_job_options(line, command);
   command.prints_lone_input = true;
 }

@@ -1,5 +1,6 @@
 // splitmr wordcount
 #include <fmt/format.h>
+#include <splitmr/detail/format_names.h>
 #include <splitmr/printable.h>
 
 #include "cli/commands.h"
@@ -21,12 +22,21 @@ Rule parse_rule(Text name) {
 }
 
 // The words of JSON's own text would include its names and escapes, with plausible totals.
-void refuse_json(const Table& table, const InputFile& file) {
-  if (table.suffix() != ".jsonl") return;
-  throw UsageError(fmt::format(
-      "{} is {}, so say which field holds the text, as in --field text. {}. To count the words of "
-      "each record's JSON instead, add --input-format text.",
-      input_name(file.path), file.is_parquet ? "Parquet" : "JSON Lines", table.describe_fields()));
+void refuse_json(JobSpec& spec) {
+  const std::string format =
+      spec.settings.is_set(keys::input_format) ? spec.settings.text(keys::input_format) : "";
+  if (spec.select.field || spec.binary || format == "text") return;
+  spec.table.finds_json = true;
+  spec.table.on_table = [format, has_where = spec.select.is_set()](const Table& table,
+                                                                   const InputFile& file) {
+    if (!table.has_types || (format == "jsonl" && text_format_named(file.path) != ".jsonl")) return;
+    throw UsageError(fmt::format(
+        "{} is {}, so say which field holds the text, as in --field text. {}. To count the words "
+        "of "
+        "each record's JSON instead, add --input-format text{}.",
+        input_name(file.path), file.is_parquet ? "Parquet" : "JSON Lines", table.describe_fields(),
+        has_where && !file.is_parquet ? ", and leave out --where" : ""));
+  };
 }
 
 std::vector<std::string> hint_on_words(const JobResult& result) {
@@ -58,12 +68,11 @@ std::string read_stop_words(const std::string& path, Command& command) {
 void wordcount(const Arguments& arguments, Command& command) {
   CommandLine line({"splitmr wordcount [options] INPUT... [OUTPUT]",
                     "Writes `word TAB count` for each word, in byte order. An INPUT is a file, a "
-                    "folder, a glob or -. OUTPUT is a new folder, or - to print the result. With "
-                    "one INPUT and no OUTPUT, it prints.",
+                    "folder, a glob or -. OUTPUT is a new folder; with none, or -, it prints.",
                     "splitmr wordcount book.txt\n"
                     "splitmr wordcount --words unicode --top 20 'books/*.txt'\n"
                     "splitmr wordcount --field text docs.jsonl -o words.tsv\n"
-                    "splitmr wordcount --max-split 10m --reduces 4 -r logs/ counts/"});
+                    "splitmr wordcount --max-split 10m -r logs/ counts/"});
   JobSpec& spec = command.spec;
   PhraseCount job;
   std::vector<std::string> stop_files;
@@ -89,12 +98,7 @@ void wordcount(const Arguments& arguments, Command& command) {
     refuse_options(command, {"words"}, "--word-pattern");
     spec.own_memory = job.pattern->memory();
   }
-  const bool asks_for_text =
-      spec.settings.is_set(keys::input_format) && spec.settings.text(keys::input_format) == "text";
-  if (!spec.select.field && !asks_for_text && !spec.binary) {
-    spec.table.finds_json = true;
-    spec.table.on_table = refuse_json;
-  }
+  refuse_json(spec);
 
   command.hints = hint_on_words;
   const bool may_hold_whitespace = job.pattern || job.rule >= Rule::gpt2;

@@ -148,7 +148,8 @@ struct CountTotals : Counting {
   [[gnu::noinline]] void map_unusual_number(std::string_view key, std::size_t field,
                                             std::string_view cell,
                                             splitmr::Emitter<CountTotals>& out) const {
-    const std::optional<splitmr::Decimal> number = style.read(cell, totalled[field]);
+    const std::optional<splitmr::Decimal> number =
+        style.read(cell, totalled[field], cells.may_be_typed());
     const bool is_short = number && number->is_short();
     out.emit({key, field,
               !number    ? no_number

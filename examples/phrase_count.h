@@ -89,8 +89,9 @@ struct PhraseCount {
   void map_records(auto&& records, splitmr::Emitter<PhraseCount>& out) const {
     const auto emit = [&](std::span<std::string_view> found) {
       if (counts_documents) found = seen.insert_new(found);
-      if (counts_documents && seen.memory() > out.task().large_record)
-        out.task().reserve(seen.memory());
+      if (seen.memory() > out.task().max_record)
+        throw splitmr::Error("the different words of one document do not fit. Raise --memory.");
+      if (seen.memory() > out.task().large_record) out.task().reserve(seen.memory());
       out.emit_each(found, 1);
     };
     for (const std::string_view record : records) {

@@ -35,7 +35,7 @@ struct SortKeys {
       for (std::size_t i = 0; i < keys.size(); ++i) {
         const splitmr::Ordering& ordering = keys[i].ordering;
         if (ordering.number != 0) {
-          ordering.append(bytes, style.read(cells[i], names[i]));
+          ordering.append(bytes, style.read(cells[i], names[i], cells.may_be_typed()));
         } else {
           ordering.append(bytes, keys[i].text_in(cells[i], {}));
         }

@@ -32,6 +32,7 @@ class WordSet {
   }
 
   void clear() {
+    if (memory() > 4 << 20) *this = WordSet();  // One large document must not keep its memory.
     cleared_ += text_.size() + 1;
     text_.clear();
     size_ = 0;

@@ -17,7 +17,7 @@ JobResult run_plan(const std::shared_ptr<JobPlan>& plan, const RunControl& contr
   JobRun run(*plan, control, start);  // If anything below throws, this removes what was written.
   // A job whose parts are to be in one global order, as sort's are, is partitioned after the maps.
   Shuffle shuffle = run.make_shuffle(plan->traits.partitions_by_range ? 1 : plan->reduces);
-  if (run.can_sort_by_ranges()) shuffle.keep_unsorted();
+  if (run.can_sort_by_ranges()) shuffle.keep_unsorted();  // a shortcut: see shuffle/shuffle.h
 
   run.begin_tasks();
   // Threads take slices and map them, and their output goes to the shuffle (map/map_phase.cpp).

@@ -16,7 +16,7 @@ from conftest import SPLITMR
         ("wordcount nowhere out", 1, "nowhere does not exist"),
         ("wordcount *.log out", 1, "*.log matches no file"),
         ("wordcount a/b[ out", 2, "a/b[ is malformed"),
-        ("wordcount in", 2, "INPUT... OUTPUT"),
+        ("wordcount", 2, "INPUT... [OUTPUT]"),
         ("wordcount in in", 1, "in exists already"),
         ("wordcount in in/out", 1, "in/out"),
         ("wordcount --thread 2 in out", 2, "--thread"),

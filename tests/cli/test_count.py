@@ -195,7 +195,7 @@ def test_what_is_skipped_is_counted(here):
     ("n\n1\nn/a\n2\n", 'a.csv, line 3: the field n is "n/a", which is not a number. If it stands '
                        "for none, add --missing n/a"),
     ("n;t\r\n1,5;a\r\n", "add --decimal-comma"), ("n\n1e99999\n", "not a number"),
-    ('n\n"1,200.00"\n', "Remove any separator of thousands"),
+    ('n\n"1,200.00"\n', "--number-format"),
 ])
 def test_a_bad_row_fails_with_its_place(here, text, message, size):
     here.write("a.csv", text)

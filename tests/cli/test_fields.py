@@ -136,10 +136,10 @@ def test_where_compares_numbers_exactly_and_text_by_its_bytes(here, op):
                         500, "t.csv").splitlines()
         return sorted(int(line.split()[0]) for line in lines)
 
-    for value in ["10", "0", "-1e-30", "9007199254740993"]:
+    for value in ["10", "0", "-1e-30", "9007199254740993", "-inf"]:
         assert kept(value) == [row["id"] for row in rows if (
             holds(Decimal(row["n"]), Decimal(value)) if row["n"] else op == "!=")]
-    for value, text in [('"10"', "10"), ("inf", "inf"), ("", "")]:
+    for value, text in [('"10"', "10"), ("i", "i"), ("", "")]:
         assert kept(value) == [row["id"] for row in rows if holds(row["n"], text)]
 
 
@@ -160,10 +160,30 @@ def test_where_in_each_job(here):
 
 @pytest.mark.parametrize("condition, cause", [
     ("amount", "FIELD OP VALUE"), ("> 5", "FIELD OP VALUE"), ("a==5", "no operator =="),
-    ("a<>5", "no operator <>"), ("a=~x", "no operator =~"), ("a='x'", "double quotes")])
+    ("a<>5", "no operator <>"), ("a=~x", "no operator =~"), ("a='x'", "double quotes"),
+    ("a>1 and a<4", "its own --where"), ("a=x OR b=y", "its own --where"),
+    ("a>1,000", "--number-format"), ("a<=$5", "--number-format"), ("a>5%", "--number-format")])
 def test_a_condition_that_cannot_be_parsed_says_why(here, condition, cause):
     error = here.run("count", "--where", condition, "-", status=2).err
     assert cause in error and "--where" in error
+
+
+@pytest.mark.parametrize("typed", " T")
+def test_a_time_may_follow_its_date_after_a_space_or_a_t(here, typed):
+    here.write("t.csv", "k,at\na,2024-05-01T09:00\nb,2024-05-01T13:00\n"
+                        "c,2024-05-01 09:00\nd,2024-05-01 13:00\n")
+    assert printed(here, "count", "--by", "k", "--where", f"at>=2024-05-01{typed}12:00",
+                   "t.csv") == "b\t1\nd\t1\n"
+
+
+def test_a_pre_filter_cannot_cut_a_field_into_lines(here):
+    here.write("d.jsonl", as_jsonl(DOCS))
+    here.write("job.py", "from mrjob.job import MRJob\n"
+                         "class Job(MRJob):\n"
+                         "    def mapper_pre_filter(self): return 'grep o'\n"
+                         "    def mapper(self, _, text): yield text, 1\n")
+    assert "mapper_pre_filter" in here.run("python", "job.py", "--field", "text", "d.jsonl",
+                                           status=2).err
 
 
 def test_a_cell_that_is_no_number_says_where_it_is(here):
@@ -183,7 +203,12 @@ def test_a_folder_gives_its_files_a_field_unless_they_have_it(here):
     assert printed(here, "wordcount", "-r", "--field", "k", "--where", "year>2023", "t") == "b\t1\n"
     assert printed(here, "count", "-r", "--by", "place,year", "t/year=2024") == "a/b\t2024\t1\n"
     assert printed(here, "count", "--by", "year,k", "t/*=2023/*.csv") == "2023\ta\t5001\n"
-    here.run("count", "--by", "year", "t/year=2024/place=a%2Fb", status=2)
+    assert "below an INPUT" in here.run("count", "--by", "year", "t/year=2024/place=a%2Fb",
+                                        status=2).err
+    assert printed(here, "count", "--by", "year", "t/year=2025") == "1999\t1\n"
+    assert "--header" in here.run("count", "--by", "year", "t/year=2023", status=2).err
+    here.write("j/year=1/a.jsonl", as_jsonl([{"year": 2}, {}]))
+    assert printed(here, "count", "-r", "--by", "year", "j") == "\t1\n2\t1\n"
 
 
 def test_a_folder_gives_plain_text_a_field_too(here):

@@ -71,8 +71,9 @@ def test_a_pattern_that_java_reads_otherwise_is_refused(here, pattern):
 
 
 @pytest.mark.parametrize("arguments", [
-    "ERROR logs -", "ERROR logs", "a.*b logs out", "ERROR logs/a -", "ERROR logs/* -", "ERROR - -",
+    "ERROR logs -", "ERROR logs -o x.txt", "a.*b logs out", "ERROR logs/a -", "ERROR logs/* -",
     "ERROR logs/a logs/a out", "l.* logs out", "l* logs out", "logs logs/a -", "[a- logs -",
+    "ERROR - -",
     "http://x logs -", "--group 1 a(b) logs -", "--overwrite ERROR logs out", "-r ERROR logs/ (",
 ])
 def test_a_pattern_given_first_is_told_where_to_go(here, arguments):

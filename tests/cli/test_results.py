@@ -125,6 +125,23 @@ def test_a_sample_must_show_the_one_number(here, sample):
     assert "1234.5" in here.run("count", "--number-format", sample, "-", status=2).err
 
 
+def test_a_format_never_rereads_a_plain_point(here):
+    here.write("t.jsonl", '{"typed": 1.125, "text": "1.125,5"}\n')
+    german = ["--number-format", "1.234,5", "t.jsonl"]
+    assert printed(here, "count", "--sum", "text", *german) == "1\t1125.5\n"
+    for job in ["count", "--sum=typed"], ["sort", "--by=typed:n"], ["sort", "--where=typed>2"]:
+        assert "may be a plain number" in here.run(*job, *german, status=1).err
+    both = ["--number-format=1,234.5", "--decimal-comma"]
+    for options in both, both[::-1]:
+        assert "Leave out --decimal-comma" in here.run("count", *options, "-", status=2).err
+
+
+def test_the_advice_for_a_padded_cell_works(here):
+    here.write("t.csv", "k,v\na,1\nb, n/a\n")
+    assert "--missing ' n/a'" in here.run("count", "--sum", "v", "t.csv", status=1).err
+    assert printed(here, "count", "--sum", "v", "--missing", " n/a", "t.csv") == "2\t1\n"
+
+
 def test_one_input_prints(here):
     here.write("a", "b a\na\n")
     assert printed(here, "wordcount", "a") == "a\t2\nb\t1\n"

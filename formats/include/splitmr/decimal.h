@@ -110,6 +110,9 @@ struct QuickDecimal {
           std::countr_zero(points | std::uint64_t{1} << 63) / 8 - 7, true};
 }
 
+// Takes "inf" and "-Infinity", in any letter case.
+std::optional<Decimal> parse_infinity(std::string_view text);
+
 std::strong_ordering compare(const Decimal& a, const Decimal& b);
 
 // How a column's numbers are written. Each thread needs its own copy.
@@ -134,9 +137,11 @@ struct NumberStyle {
   }
 
   // Nothing for a cell that is blank, NaN or missing. Throws a BadRecord for any other that is no
-  // number.
-  std::optional<Decimal> read(std::string_view cell, std::string_view field) const {
+  // number. If the cell `may_be_typed`, its point might be a plain one, whatever the format says.
+  std::optional<Decimal> read(std::string_view cell, std::string_view field,
+                              bool may_be_typed = false) const {
     if (!missing.empty() && is_missing(cell)) return std::nullopt;
+    if (may_be_typed && point != '.') refuse_plain_point(cell, field);
     const std::optional<Decimal> number = parse(cell);
     return number ? number : read_word(cell, field);
   }
@@ -145,6 +150,7 @@ struct NumberStyle {
 
  private:
   bool is_missing(std::string_view cell) const;
+  static void refuse_plain_point(std::string_view cell, std::string_view field);
   std::optional<Decimal> parse_formatted(std::string_view text) const;
   std::optional<Decimal> read_word(std::string_view cell, std::string_view field) const;
 };

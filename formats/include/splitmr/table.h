@@ -52,6 +52,7 @@ class Table {
 
   std::vector<std::string> names;  // of the fields, as far as the start of the file shows them
   std::string header;              // as it is written; empty if there is none
+  bool has_types = false;          // so some cells are numbers, which are written plainly
   std::size_t field_count = 0;     // the size of TableOptions::fields
 
   // For a reader that gives Record::cell_ends: which cell each of those fields is, from 0, and how
@@ -109,6 +110,8 @@ class Cells {
   }
   bool lacks(std::size_t index) const { return picked_[index].data() == nullptr; }
   bool lacks_any() const { return lacks_any_; }
+  // Whether a cell may be the text of a typed number, as in JSON and Parquet.
+  bool may_be_typed() const { return may_be_typed_; }
 
  private:
   friend class Fields;
@@ -120,6 +123,7 @@ class Cells {
   // The value that the file's folders give each field, as in year=2024. Empty if they give none.
   std::vector<std::optional<std::string>> of_folders_;
   bool lacks_any_ = false;
+  bool may_be_typed_ = false;
 };
 
 // The counter group that says, for each field, how many records lack it.
@@ -176,7 +180,7 @@ class Fields {
       }
       std::construct_at(picked++, start, end);
     }
-    cells.lacks_any_ = false;
+    cells.lacks_any_ = cells.may_be_typed_ = false;
     return true;
   }
   static bool pick_from_folder(std::size_t column, std::string_view* picked, const Cells& cells);

@@ -48,8 +48,11 @@ void refuse_unless_text(const InputFile& input, std::string_view head) {
         cure);
   };
   if (const Signature* signature = signature_of(head)) {
+    const bool needs_own_file =
+        signature->has_members ||
+        (signature->start == "PAR1" && (input.is_pipe || input.archive || codec != Codec::none));
     const char* const why =
-        !signature->has_members ? "not text" : "which is read only as a file of its own";
+        !needs_own_file ? "not text" : "which is read only as a file of its own";
     refuse(fmt::format("{}, {}", signature->what, why),
            {.decompressor = codec == Codec::none ? signature->decompressor : ""});
   }

@@ -48,6 +48,13 @@ class HeaderSearch {
     for (const FieldName& field : fields_) {
       if (!field.index && !folder_field(file, field)) names_.push_back(folded_name(field.name));
     }
+    // If no other name can find the header, the file may have its own column for a folder's field.
+    if (must_be_told_of_header()) {
+      for (const FieldName& field : fields_) {
+        if (!field.index) names_.push_back(folded_name(field.name));
+      }
+      has_only_folder_names_ = !names_.empty();
+    }
     check_options();
   }
 
@@ -59,6 +66,7 @@ class HeaderSearch {
       table.data_start = text_.size();
       return table;
     }
+    if (has_only_folder_names_ && names_in(*header) < names_.size()) ask_about_header();
     if (header->cells > most_columns)
       throw Error(fmt::format("a table may have 100,000 columns, and {} has more.", name_));
     const bool has_header = options_.has_header.value_or(true);
@@ -84,13 +92,19 @@ class HeaderSearch {
   }
 
  private:
+  bool must_be_told_of_header() const {
+    return options_.needs_header_choice && names_.empty() && !options_.has_header;
+  }
+
+  [[noreturn]] void ask_about_header() const {
+    throw UsageError(
+        fmt::format("no {}field is named, so say whether {} starts with a header: add --header or "
+                    "--no-header.",
+                    has_only_folder_names_ ? "column's " : "", name_));
+  }
+
   void check_options() const {
-    if (options_.needs_header_choice && names_.empty() && !options_.has_header) {
-      throw UsageError(
-          fmt::format("no field is named, so say whether {} starts with a header: add --header or "
-                      "--no-header.",
-                      name_));
-    }
+    if (must_be_told_of_header()) ask_about_header();
     if (!names_.empty() && !options_.has_header.value_or(true))
       throw UsageError("under --no-header a column has no name. Give each field's number.");
     const char* const reserved = options_.quotes == Quotes::backslash ? "\"\r\n\\" : "\"\r\n";
@@ -252,6 +266,7 @@ class HeaderSearch {
   std::string name_;
   std::vector<FieldName> fields_;
   std::vector<std::string> names_;  // that the header must have, folded
+  bool has_only_folder_names_ = false;
   bool is_tsv_;
   std::string separators_;  // the likeliest first
 };

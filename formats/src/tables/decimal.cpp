@@ -84,6 +84,8 @@ void NumberStyle::set_format(std::string_view sample) {
                     "changing it.",
                     in_quotes(sample)));
   }
+  if (point == ',' && parts[2] != ",")
+    throw UsageError("--number-format shows the decimal point. Leave out --decimal-comma.");
   point = parts[2].front();
   std::string_view thousands = parts[1];
   format = {std::string(parts[0]), take_space(thousands) ? " " : std::string(thousands),
@@ -124,24 +126,37 @@ std::optional<Decimal> NumberStyle::parse_formatted(std::string_view text) const
   return text.empty() ? parse_decimal(plain, point) : std::nullopt;
 }
 
+std::optional<Decimal> parse_infinity(std::string_view text) {
+  const std::string word = folded_name(text);
+  for (const std::string_view sign : {"", "+", "-"}) {
+    if (word == fmt::format("{}inf", sign) || word == fmt::format("{}infinity", sign))
+      return Decimal{"1", "", Decimal::infinite, sign == "-", sign == "-" ? -1 : 1};
+  }
+  return std::nullopt;
+}
+
+void NumberStyle::refuse_plain_point(std::string_view cell, std::string_view field) {
+  if (cell.find('.') == cell.npos || !parse_decimal(cell)) return;
+  throw BadRecord(
+      fmt::format("the field {} is {}, which in JSON or Parquet may be a plain number with a "
+                  "decimal point. For "
+                  "such numbers, leave out --number-format and --decimal-comma.",
+                  printable(field), in_quotes(cell.substr(0, 100))));
+}
+
 bool NumberStyle::is_missing(std::string_view cell) const {
-  cell.remove_prefix(std::min(cell.find_first_not_of(" \t"), cell.size()));
-  cell = cell.substr(0, cell.find_last_not_of(" \t") + 1);
   const auto is_same_letter = [](char a, char b) {
     return std::tolower(a & 0xFF) == std::tolower(b & 0xFF);
   };
   return std::ranges::any_of(missing, [&](const std::string& text) {
-    return std::ranges::equal(text, cell, is_same_letter);
+    return std::ranges::equal(trimmed(text), trimmed(cell), is_same_letter);
   });
 }
 
 std::optional<Decimal> NumberStyle::read_word(std::string_view cell, std::string_view field) const {
   const std::string word = folded_name(cell);
   if (word.empty() || word == "nan") return std::nullopt;
-  for (const std::string_view sign : {"", "+", "-"}) {
-    if (word == fmt::format("{}inf", sign) || word == fmt::format("{}infinity", sign))
-      return Decimal{"1", "", Decimal::infinite, sign == "-", sign == "-" ? -1 : 1};
-  }
+  if (const std::optional<Decimal> infinity = parse_infinity(cell)) return infinity;
   const std::string shown(cell.substr(0, 100));
   const std::string advice =
       !has_digit(cell) ? fmt::format("If it stands for none, add --missing {}.", shell_word(shown))

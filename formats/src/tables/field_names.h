@@ -11,6 +11,11 @@
 
 namespace splitmr {
 
+inline std::string_view trimmed(std::string_view text) {
+  text.remove_prefix(std::min(text.find_first_not_of(" \t"), text.size()));
+  return text.substr(0, text.find_last_not_of(" \t") + 1);
+}
+
 // Without the whitespace around it, and case-folded.
 std::string folded_name(std::string_view name);
 std::vector<std::string> folded_names(std::span<const std::string> names);

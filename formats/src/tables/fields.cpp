@@ -92,6 +92,7 @@ bool Fields::split_and_pick(std::string_view text, const Table* table,
     });
   }
   cells.lacks_any_ = false;
+  cells.may_be_typed_ = !is_plain_text && table != nullptr && table->has_types;
   for (std::size_t i = 0; i < columns_.size(); ++i) {
     if (!cells.lacks(i) || pick_from_folder(no_column, &cells.picked_[i], cells)) continue;
     if (is_plain_text && columns_[i] == no_column) refuse_name_in_text(names_[i]);

@@ -9,6 +9,8 @@
 namespace splitmr {
 
 struct JsonTable : Table {
+  JsonTable() { has_types = true; }
+
   void pick(std::string_view record, std::span<std::string_view> cells,
             std::string& scratch) const override {
     read_json(record, paths, cells, scratch);

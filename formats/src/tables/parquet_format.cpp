@@ -8,6 +8,7 @@
 
 #include <utility>
 
+#include "codecs/not_text.h"
 #include "tables/json_table.h"
 #include "tables/parquet_module.h"
 #include "tables/table_cache.h"
@@ -22,12 +23,15 @@ auto& footer_reader(const InputFile& file) {
     return std::pair(loaded, std::string(loaded == nullptr ? dlerror() : ""));
   }();
   if (module == nullptr) {
-    throw Error(fmt::format(
-        "{} is a Parquet file, not text, and this build of splitmr cannot load the module that "
-        "reads Parquet ({}). Use the release tarball, or build with `scripts/demo --conda`. "
-        "`splitmr splits` still plans by size. To run the job without the module, add --exclude to "
-        "skip the file, or --binary to read all input as bytes.",
-        input_name(file.path), printable(cause)));
+    throw NotText(
+        file,
+        fmt::format(
+            "{} is a Parquet file, not text, and this build of splitmr cannot load the module that "
+            "reads Parquet ({}). To read it, use the release tarball, or build with `scripts/demo "
+            "--conda`. "
+            "`splitmr splits` still plans by size",
+            input_name(file.path), printable(cause)),
+        {});
   }
   return *reinterpret_cast<decltype(&splitmr_read_parquet_footer)>(
       dlsym(module, "splitmr_read_parquet_footer"));
@@ -41,8 +45,10 @@ auto decode(const InputFile& file, const Call& call) try {
   throw;
 } catch (const std::exception& error) {
   const std::string_view cause = error.what();
-  throw Error(fmt::format("cannot read {} as Parquet: {}.", input_name(file.path),
-                          printable(cause.substr(0, cause.find_last_not_of(".\n ") + 1))));
+  throw NotText(file,
+                fmt::format("cannot read {} as Parquet: {}", input_name(file.path),
+                            printable(cause.substr(0, cause.find_last_not_of(".\n ") + 1))),
+                {});
 }
 
 // Pages are decoded whole, and only their headers tell their sizes. So a reader has

@@ -9,14 +9,16 @@
 namespace splitmr {
 namespace {
 
-std::string_view without_outer_whitespace(std::string_view text) {
-  text.remove_prefix(std::min(text.find_first_not_of(" \t"), text.size()));
-  return text.substr(0, text.find_last_not_of(" \t") + 1);
-}
-
 bool is_between(std::string_view text, char quote) {
   return text.size() >= 2 && text.front() == quote && text.back() == quote;
 }
+
+bool matches(std::string_view regex, std::string_view text) {
+  std::string scratch;
+  return Pattern(regex).first_match(text, {}, scratch);
+}
+
+constexpr std::size_t date_length = 10;
 
 }  // namespace
 
@@ -25,7 +27,7 @@ Condition::Condition(std::string_view text, const NumberStyle& style) {
     throw UsageError(fmt::format("--where {}: {}.", shell_word(text), cause));
   };
   // A name that is all digits is written =2024, so the search starts after the first character.
-  const std::string_view whole = without_outer_whitespace(text);
+  const std::string_view whole = trimmed(text);
   const std::size_t start = whole.find_first_of("=!<>~", 1);
   if (start == whole.npos || whole.find_first_of("!<>~") == 0)
     refuse("write FIELD OP VALUE, in quotes. OP is =, !=, <, <=, >, >=, ~ or !~");
@@ -40,8 +42,8 @@ Condition::Condition(std::string_view text, const NumberStyle& style) {
   if_greater = is_negated || op.starts_with('>');
   if_equal = !is_negated && (op.ends_with('=') || is_pattern);
 
-  field = without_outer_whitespace(whole.substr(0, start));
-  const std::string_view given = without_outer_whitespace(rest.substr(op.size()));
+  field = trimmed(whole.substr(0, start));
+  const std::string_view given = trimmed(rest.substr(op.size()));
   if (is_between(given, '\'')) refuse("put a VALUE in double quotes, or in none");
   const bool is_text = is_between(given, '"');
   value = is_text ? given.substr(1, given.size() - 2) : given;
@@ -49,7 +51,21 @@ Condition::Condition(std::string_view text, const NumberStyle& style) {
   if (is_pattern || is_text) return;
   number = style.parse(value);
   if (!number) number = parse_decimal(value);
-  if (!number) return;
+  if (!number) number = parse_infinity(value);
+  if (!number) {
+    // As bytes, these would give a result that looks right and is not.
+    if (matches(R"((?i)\s(and|or|&&|\|\|)\s.*[=<>~])", value))
+      refuse("give each condition its own --where. For text, put the VALUE in double quotes");
+    if (if_less != if_greater &&
+        matches(R"(^[-+]?(\p{Sc} ?[\d.,]+|\d[\d.]*(,[\d.,]+| ?[\p{Sc}%]))$)", value))
+      refuse(
+          "write a number as in 1234.5, or add --number-format. For text, put it in double quotes");
+    if (matches(R"(^\d{4}-\d\d-\d\d[ T]\d)", value)) {
+      other_spelling = value;
+      other_spelling[date_length] = value[date_length] == 'T' ? ' ' : 'T';
+    }
+    return;
+  }
   digits = std::make_shared<std::string>(std::string(number->whole).append(number->fraction));
   number->whole = *digits;
   number->fraction = {};
@@ -114,11 +130,15 @@ bool Selector::keep(Record& record, const InputFile& file) try {
   if (&file != file_) [[unlikely]] {
     file_ = &file;
     cells_.of_folders_.clear();
-    for (const std::string& name : selection_.names_)
-      cells_.of_folders_.push_back(folder_field(file, FieldName(name)));
+    for (const std::string& name : selection_.names_) {
+      const FieldName field(name);
+      std::optional<std::string> value = folder_field(file, field);
+      const bool has_own =
+          value && record.table != nullptr &&
+          std::ranges::count(record.table->names, folded_name(field.name), folded_name) > 0;
+      cells_.of_folders_.push_back(has_own ? std::nullopt : std::move(value));
+    }
   }
-  // A Streaming mapper's header is not data. It is the one record at offset 0 of such a table.
-  if (record.offset == 0 && record.table != nullptr && !record.table->header.empty()) return true;
   // The job itself skips and counts a record that its pattern does not match.
   if (!fields_.read(record, cells_)) return true;
   const bool is_kept = std::ranges::all_of(selection_.conditions_,
@@ -143,11 +163,15 @@ bool Selector::holds(const Condition& condition) {
   if (condition.pattern) {
     if (!condition.pattern->first_match(cell, {}, scratch_)) order = std::strong_ordering::less;
   } else if (!condition.number) {
-    order = cell <=> condition.value;
+    const std::string& other = condition.other_spelling;
+    const bool has_other =
+        !other.empty() && cell.size() > date_length && cell[date_length] == other[date_length];
+    order = cell <=> (has_other ? other : condition.value);
   } else if (const QuickDecimal quick = parse_quickly(cell, numbers_.point);
              quick.is_known && condition.is_small && numbers_.missing.empty()) {
     order = compare({.exponent = quick.exponent, .digits = quick.digits}, *condition.number);
-  } else if (const std::optional<Decimal> number = numbers_.read(cell, condition.field)) {
+  } else if (const std::optional<Decimal> number =
+                 numbers_.read(cell, condition.field, cells_.may_be_typed())) {
     order = compare(*number, *condition.number);
   } else {
     return condition.if_less && condition.if_greater;

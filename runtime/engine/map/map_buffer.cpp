@@ -9,7 +9,7 @@ MapBuffer::MapBuffer(const Budget& budget, MapContext& context, MapSink& sink,
   if (plan.traits.combines) combiner_.emplace(*plan.program, task_, sink, budget.combiner_buffer);
   // A Grouper gives its keys in an order that depends on the hash seeds, so a sort must follow it.
   if (budget.group_table > 0 && (sink.sorts() || combiner_)) make_grouper();
-  context.shuffle = grouper_ ? &*grouper_ : &after_grouping();
+  context.collector = grouper_ ? &*grouper_ : &after_grouping();
 
   context.may_fold = plan.traits.folds == plan.program->traits().folds;  // not under --no-combiner
   if (!plan.traits.folds || context.totals != nullptr) return;

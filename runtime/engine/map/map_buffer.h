@@ -46,7 +46,7 @@ class MapBuffer {
   std::optional<Grouper> grouper_;
   std::optional<Totals> totals_;  // if the task has its own
   Totals::Scratch scratch_;
-  std::size_t unsent_bytes_ = 0;  // that have been added to those
+  std::size_t unsent_bytes_ = 0;  // added to totals_ since they were last sent
 };
 
 }  // namespace splitmr

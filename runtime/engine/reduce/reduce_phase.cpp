@@ -1,5 +1,6 @@
 // The reduce phase. Each partition is cut into ranges of keys. Threads take the ranges in order,
 // sort or merge each, and reduce it. A range's lines are one piece of the partition's output file.
+// Start at run_reduces(), at the end. A word count that fits in memory takes reduce_unsorted().
 #include "engine/reduce/reduce_phase.h"
 
 #include "engine/reduce/reduce_task.h"
@@ -113,6 +114,7 @@ class ReducePhase {
                       .next_place = index + 1,
                       .starts_part = range.is_first,
                       .ends_part = range.is_last};
+    // This calls the job's reduce() for each key of the range.
     tasks_[worker]->reduce(piece, index + 1 == count, range.bytes, open);
     run_.observers.progressed(Phase::reduce, range.bytes, shuffle_.bytes());
   }

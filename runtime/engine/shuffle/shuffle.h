@@ -17,7 +17,8 @@
 //
 // Most jobs that fit in memory, word count among them, take a shortcut. Full buffers are kept
 // unsorted while they fit in that same share. If all do, they are sorted range by range, with no
-// merge (unsorted_ranges.h). JobRun::can_sort_by_ranges() says which jobs may.
+// merge (unsorted_ranges.h). If one does not, the kept ones become runs after the maps.
+// JobRun::can_sort_by_ranges() says which jobs may take the shortcut.
 //
 // Records with equal keys come out in input order, whatever the threads and memory. Each record
 // stores the place of its slice, which orders those of different slices. Within a slice, the sort

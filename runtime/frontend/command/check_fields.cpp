@@ -21,7 +21,8 @@ void check_fields(JobSpec& spec) {
     const std::lock_guard lock(known->mutex);
     if (known->fields.empty()) known->fields = table.describe_fields();
   };
-  spec.check_maps = [known, others = spec.check_maps](const Counters& counters) {
+  spec.check_maps = [known, inputs = spec.inputs,
+                     others = spec.check_maps](const Counters& counters) {
     std::map<std::string, std::int64_t> lacking;
     for (const auto& [name, count] : counters.all()) {
       const std::string_view group = std::string_view(name).substr(0, name.find('.'));
@@ -30,6 +31,13 @@ void check_fields(JobSpec& spec) {
     }
     for (const auto& [field, count] : lacking) {
       if (count < counters[Counter::map_input_records]) continue;
+      if (const std::string folder = field + "=";
+          std::ranges::any_of(inputs, [&](auto& path) { return path.find(folder) != path.npos; })) {
+        throw UsageError(fmt::format(
+            "no record has the field {}. A folder gives a field only at or below an INPUT, so name "
+            "that folder or one above it, with --recursive.",
+            printable(field)));
+      }
       throw UsageError(fmt::format(
           "no record has the field {}. {}", printable(field),
           !known->fields.empty()

@@ -266,8 +266,7 @@ void add_step_options(CommandLine& line, Command& command) {
 
 void add_field_option(CommandLine& line, JobSpec& spec) {
   line.add("Choosing text and rows",
-           {{"field", "FIELD", "read only this field: a column, a JSON path, or a number from 1",
-             [&](Text field) {
+           {{"field", "FIELD", "read only this column, JSON path or number", [&](Text field) {
                if (spec.select.field) throw UsageError("--field is given twice. A job reads one.");
                spec.select.field = field;
              }}});

@@ -135,7 +135,7 @@ void print_data_notices(const Command& command, const std::vector<JobResult>& st
   if (const Counters& counters = steps.front().counters;
       counters[Counter::map_input_records] > 0 &&
       counters.get("INPUT.DROPPED_BY_WHERE") == counters[Counter::map_input_records])
-    print_notice("--where kept no record. Text is compared byte for byte, so letter case counts.");
+    print_notice("--where kept no record.");
   if (!command.data_notices) return;
   for (const std::string& notice : command.data_notices()) print_notice(notice);
 }

@@ -24,7 +24,8 @@ class Emitter final : public TaskHandle, private TotalSink {
   [[gnu::always_inline]] void emit(KeyArgument key, ValueArgument value = {}) {
     ++records_;
     bytes_ += detail::writable_size(key) + detail::writable_size(value);
-    if (is_watched_ && !watch(detail::Passed<Key>(key), detail::Passed<Value>(value))) [[unlikely]]
+    if (needs_slow_path_ && !emit_slowly(detail::Passed<Key>(key), detail::Passed<Value>(value)))
+        [[unlikely]]
       return;
     if constexpr (detail::HasFold<Job>) {
       front_->add(key, value);
@@ -39,7 +40,7 @@ class Emitter final : public TaskHandle, private TotalSink {
     requires detail::Text<Key>
   {
     if constexpr (detail::HasFold<Job>) {
-      if (!is_watched_) {
+      if (!needs_slow_path_) {
         std::int64_t records = 0;
         std::int64_t bytes = 0;
         front_->add_each(keys, value, [&](std::string_view key) {
@@ -87,8 +88,8 @@ class Emitter final : public TaskHandle, private TotalSink {
   ~Emitter() override = default;
 
   void start_task() {
-    is_watched_ = context_.shuffle == nullptr || !context_.may_fold || context_.before_fold ||
-                  task().shows(stage_);
+    needs_slow_path_ = context_.collector == nullptr || !context_.may_fold ||
+                       context_.before_fold || task().shows(stage_);
   }
 
   void finish_task() {
@@ -119,19 +120,19 @@ class Emitter final : public TaskHandle, private TotalSink {
   }
 
  private:
-  // context_.shuffle is the MapBuffer's grouper, combiner or sink (engine/map/map_buffer.h).
+  // context_.collector is the MapBuffer's grouper, combiner or sink (engine/map/map_buffer.h).
   void collect(KeyArgument key, std::string_view key_bytes, ValueArgument value) {
     const std::string_view value_bytes = detail::encode(value, value_bytes_, false);
     if (const std::size_t size = key_bytes.size() + value_bytes.size(); size > task().large_record)
         [[unlikely]]
       task().reserve(size);
-    context_.shuffle->collect(detail::partition_of(job_, key, task().reduces), key_bytes,
-                              value_bytes);
+    context_.collector->collect(detail::partition_of(job_, key, task().reduces), key_bytes,
+                                value_bytes);
   }
 
   // Handles the rare cases (observers, no reduces, --no-combiner) outside the map's inner loop.
   // Returns whether emit() must still fold or collect the record.
-  [[gnu::noinline]] bool watch(KeyArgument key, ValueArgument value) {
+  [[gnu::noinline]] bool emit_slowly(KeyArgument key, ValueArgument value) {
     if (task().shows(stage_)) show(stage_, key, value);
     if (receiver_) {
       receiver_(key, value);
@@ -139,7 +140,7 @@ class Emitter final : public TaskHandle, private TotalSink {
       context_.part->write(key, value);
     }
     if (context_.before_fold) context_.before_fold(detail::encoded_limit(key));
-    if (context_.shuffle == nullptr || context_.may_fold) return context_.shuffle != nullptr;
+    if (context_.collector == nullptr || context_.may_fold) return context_.collector != nullptr;
     collect(key, detail::encode(key, key_bytes_, true), value);
     return false;
   }
@@ -154,7 +155,7 @@ class Emitter final : public TaskHandle, private TotalSink {
   MapContext context_;
   Stage stage_;
   Receiver receiver_;
-  bool is_watched_ = false;
+  bool needs_slow_path_ = false;
   std::int64_t records_ = 0;
   std::int64_t bytes_ = 0;
   std::string key_bytes_;

@@ -82,7 +82,7 @@ class Failing final : public ProgramWrapper {
           if (!must_fail(task)) return job.map(input);
           Nowhere nowhere(task);
           MapContext discarding{.task = task, .may_fold = false};
-          if (task.reduces > 0) discarding.shuffle = &nowhere;
+          if (task.reduces > 0) discarding.collector = &nowhere;
           if (task.reduces == 0) discarding.part = &nowhere;
           HalfInput half(input, task.input_bytes);
           fail_after([&] { job_->make_mapper(discarding)->map(half); });

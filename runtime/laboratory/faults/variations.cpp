@@ -67,10 +67,10 @@ class Reordering final : public ProgramWrapper {
 class ExtraCombiner final : public Mapper, private Collector {
  public:
   ExtraCombiner(const Program& job, MapContext context, std::uint64_t every)
-      : combiner_(job, context.task, *context.shuffle,
+      : combiner_(job, context.task, *context.collector,
                   context.task.job->memory / context.task.job->threads / 8),
         every_(every) {
-    context.shuffle = this;
+    context.collector = this;
     job_ = job.make_mapper(context);
   }
 
@@ -98,7 +98,7 @@ class Combining final : public ProgramWrapper {
       : ProgramWrapper(std::move(job)), every_(every) {}
 
   std::unique_ptr<Mapper> make_mapper(const MapContext& context) const override {
-    if (context.shuffle == nullptr) return job_->make_mapper(context);
+    if (context.collector == nullptr) return job_->make_mapper(context);
     return std::make_unique<ExtraCombiner>(*job_, context, every_);
   }
 

@@ -1,6 +1,7 @@
 #include "laboratory/plans/plan_job.h"
 
 #include <fmt/format.h>
+#include <splitmr/detail/row_groups.h>
 #include <splitmr/error.h>
 #include <splitmr/printable.h>
 
@@ -137,6 +138,11 @@ JobResult run_step(const Step& step, const RunControl& control) try {
   const auto start = Clock::now();
   const auto plan = std::make_shared<JobPlan>(plan_job(step));
   check_map_limit(*plan);
+  // A build that cannot read Parquet says so now, and not after the maps of all the other files.
+  const std::vector<InputFile>& files = plan->splits.files();
+  if (const auto parquet = std::ranges::find_if(files, &InputFile::is_parquet);
+      parquet != files.end())
+    read_row_groups(*parquet);
   return run_plan(plan, control, start);
 } catch (const Error&) {
   throw;

@@ -23,8 +23,9 @@ struct Condition {
   bool if_less = false;
   bool if_equal = false;
   bool if_greater = false;
-  // Only one of these is used.
+  // It compares by the pattern or the number if there is one, and otherwise by bytes.
   std::string value;
+  std::string other_spelling;  // of a date and time, between which may stand a T or a space
   std::optional<Pattern> pattern;
   std::optional<Decimal> number;
   std::shared_ptr<const std::string> digits;  // that `number` refers to

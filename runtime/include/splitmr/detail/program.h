@@ -29,9 +29,9 @@ class MapInput {
 // What one thread's Mapper works with. The engine rewrites `task` for each task or slice.
 struct MapContext {
   Task& task;
-  Collector* shuffle = nullptr;  // if there are reduces
-  Output* part = nullptr;        // if there are none
-  Totals* totals = nullptr;      // if values are folded
+  Collector* collector = nullptr;  // the next stage before the shuffle, if there are reduces
+  Output* part = nullptr;          // if there are none
+  Totals* totals = nullptr;        // if values are folded
   bool may_fold = true;
   // If set, it is called with the size of each key before its value is folded.
   std::function<void(std::size_t)> before_fold;
