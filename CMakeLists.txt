@@ -24,6 +24,7 @@ if(PROJECT_IS_TOP_LEVEL)
   set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/splitmr)
   file(RELATIVE_PATH package_from_bin
        ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR}/cmake/splitmr)
+  file(RELATIVE_PATH lib_from_bin ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
   file(RELATIVE_PATH python_from_bin
        ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_DATADIR}/splitmr/python)
 else()

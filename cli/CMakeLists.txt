@@ -8,6 +8,13 @@ set_target_properties(splitmr_cli PROPERTIES
 target_include_directories(splitmr_cli PRIVATE ${inside_folders})
 target_link_libraries(splitmr_cli PRIVATE splitmr_examples fmt::fmt Boost::headers Threads::Threads)
 
+# One run path finds the Parquet module both in the build and once installed. If the two differed,
+# CMake would pad the first with empty entries, which the loader takes for the current folder.
+if(TARGET splitmr_parquet)
+  set_property(TARGET splitmr_cli APPEND PROPERTY INSTALL_RPATH $ORIGIN/formats $ORIGIN/${lib_from_bin})
+  set_target_properties(splitmr_cli PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON BUILD_WITH_INSTALL_RPATH ON)
+endif()
+
 splitmr_embed_page(lab_page.inc lab/page/lab.html ${page_parts}
                    lab/page/lab.css lab/page/controls.js lab/page/views.js lab/page/runs.js lab/page/lab.js)
 

@@ -96,8 +96,15 @@ void count(const Arguments& arguments, Command& command) {
                           .style = spec.select.numbers,
                           .min_count = results.min_count,
                           .order = results.apply(spec, request.total_columns)};
+  const auto is_extreme = [](const Counting::Total& total) {
+    return total.text == &DecimalTotals::least || total.text == &DecimalTotals::greatest;
+  };
+  // Stored --stream lines always have the extremes.
+  const bool has_extremes =
+      command.is_one_task() || std::ranges::any_of(request.totals, is_extreme);
   command.program = request.totals.empty() ? make_program(CountRows{counting})
-                                           : make_program(CountTotals{counting});
+                    : has_extremes         ? make_program(CountTotals<true>{counting})
+                                           : make_program(CountTotals<false>{counting});
 }
 
 }  // namespace splitmr::cli

@@ -99,11 +99,15 @@ struct CountRows : Counting {
 //
 // Under --distinct, each value is part of a key too. The shuffle then removes its copies, however
 // many values there are, and the reduce counts what is left.
+template <bool has_extremes>
 struct CountTotals : Counting {
   // The key, the field, the exponent, and then a distinct value or a number too long to fold.
   using Key = std::tuple<std::string_view, int, int, std::string_view>;
-  // How many, the two halves of the sum, the least and the greatest.
-  using Value = std::tuple<std::int64_t, std::int64_t, std::uint64_t, std::int64_t, std::int64_t>;
+  // How many, and the two halves of the sum. The least and the greatest follow only for --min and
+  // --max, since without them an entry fits one line of the cache (count-csv-many in bench/).
+  using Sum = std::tuple<std::int64_t, std::int64_t, std::uint64_t>;
+  using All = std::tuple<std::int64_t, std::int64_t, std::uint64_t, std::int64_t, std::int64_t>;
+  using Value = std::conditional_t<has_extremes, All, Sum>;
   static constexpr int group_by = 1;
 
   static constexpr int no_number = INT_MAX;  // as an exponent
@@ -115,10 +119,27 @@ struct CountTotals : Counting {
     return __int128_t{get<1>(value)} << 64 | get<2>(value);
   }
 
+  static Value make_value(std::int64_t count, __int128_t sum, std::int64_t least,
+                          std::int64_t greatest) {
+    if constexpr (has_extremes)
+      return {count, sum >> 64, sum, least, greatest};
+    else
+      return {count, sum >> 64, sum};
+  }
+  static Value one(std::int64_t digits) { return make_value(1, digits, digits, digits); }
+
+  // Without them, only infinities need extremes. Their digits are 1 or -1, so the sum shows those.
+  static std::pair<std::int64_t, std::int64_t> extremes_of(const Value& value) {
+    if constexpr (has_extremes)
+      return {get<3>(value), get<4>(value)};
+    else
+      return {sum_of(value) == get<0>(value) ? 1 : -1, sum_of(value) == -get<0>(value) ? -1 : 1};
+  }
+
   static Value fold(const Value& a, const Value& b) {
-    const __int128_t sum = sum_of(a) + sum_of(b);
-    return {get<0>(a) + get<0>(b), sum >> 64, sum, std::min(get<3>(a), get<3>(b)),
-            std::max(get<4>(a), get<4>(b))};
+    return make_value(get<0>(a) + get<0>(b), sum_of(a) + sum_of(b),
+                      std::min(extremes_of(a).first, extremes_of(b).first),
+                      std::max(extremes_of(a).second, extremes_of(b).second));
   }
 
   [[gnu::always_inline]] void map(const splitmr::Record& record,
@@ -142,8 +163,6 @@ struct CountTotals : Counting {
     for (std::size_t field = totalled.size(); field < totalled.size() + distinct; ++field)
       out.emit({key, field, no_number, cells[key_fields + field]}, one(0));
   }
-
-  static Value one(std::int64_t digits) { return {1, digits >> 63, digits, digits, digits}; }
 
   [[gnu::noinline]] void map_unusual_number(std::string_view key, std::size_t field,
                                             std::string_view cell,
@@ -178,7 +197,8 @@ struct CountTotals : Counting {
       } else if (!text.empty()) {
         if (const auto number = style.read(text, "")) numbers[field].add(get<0>(value), *number);
       } else if (exponent != no_number) {
-        numbers[field].add(get<0>(value), sum_of(value), get<3>(value), get<4>(value), exponent);
+        const auto [least, greatest] = extremes_of(value);
+        numbers[field].add(get<0>(value), sum_of(value), least, greatest, exponent);
       }
     }
     const auto text_of = [&](const Total& total) {

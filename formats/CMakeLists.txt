@@ -29,10 +29,10 @@ if(Parquet_FOUND)
   target_link_libraries(splitmr_parquet PRIVATE fmt::fmt simdjson::simdjson Parquet::parquet_shared)
   add_dependencies(splitmr_formats splitmr_parquet)
   # Each program finds the module by its run path. The splitmr program gets installed, so its own
-  # may not name the build folder.
+  # may not name the build folder (cli/CMakeLists.txt).
   set(is_cli $<STREQUAL:$<TARGET_PROPERTY:NAME>,splitmr_cli>)
   target_link_options(splitmr_formats INTERFACE
-    $<BUILD_INTERFACE:LINKER:-rpath,$<IF:${is_cli},$ORIGIN/formats,${CMAKE_CURRENT_BINARY_DIR}>>
+    $<BUILD_INTERFACE:$<$<NOT:${is_cli}>:LINKER:-rpath,${CMAKE_CURRENT_BINARY_DIR}>>
     $<INSTALL_INTERFACE:LINKER:-rpath,$<INSTALL_PREFIX>/${CMAKE_INSTALL_LIBDIR}>)
 endif()
 

@@ -5,10 +5,6 @@ install(TARGETS splitmr_cli splitmr_runtime splitmr_engine splitmr_formats
         EXPORT splitmr FILE_SET HEADERS)
 if(TARGET splitmr_parquet)
   install(TARGETS splitmr_parquet DESTINATION ${CMAKE_INSTALL_LIBDIR})
-  file(RELATIVE_PATH lib_from_bin ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
-  # With INSTALL_RPATH, CMake would pad the built program's run path with empty entries, and the
-  # loader takes those to mean the current folder.
-  target_link_options(splitmr_cli PRIVATE LINKER:-rpath,$ORIGIN/${lib_from_bin})
 endif()
 install(DIRECTORY conf ${PROJECT_BINARY_DIR}/python DESTINATION ${CMAKE_INSTALL_DATADIR}/splitmr)
 install(DIRECTORY docs examples DESTINATION ${CMAKE_INSTALL_DOCDIR} USE_SOURCE_PERMISSIONS)

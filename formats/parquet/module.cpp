@@ -9,8 +9,11 @@
 #include <parquet/arrow/reader.h>
 #include <parquet/arrow/schema.h>
 #include <parquet/file_reader.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 #include <set>
+#include <utility>
 
 #include "cell_text.h"
 #include "tables/parquet_module.h"
@@ -39,16 +42,28 @@ class CountedPool final : public arrow::ProxyMemoryPool {
 
   Status Allocate(std::int64_t size, std::int64_t alignment, std::uint8_t** out) override {
     source_.set_memory(bytes_allocated() + size);
-    return ProxyMemoryPool::Allocate(size, alignment, out);
+    check(ProxyMemoryPool::Allocate(size, alignment, out));
+    prefer_huge_pages(*out, size);
+    return Status::OK();
   }
   // The old block and the new one exist together while it is copied.
   Status Reallocate(std::int64_t old_size, std::int64_t new_size, std::int64_t alignment,
                     std::uint8_t** block) override {
-    source_.set_memory(bytes_allocated() + new_size);
-    return ProxyMemoryPool::Reallocate(old_size, new_size, alignment, block);
+    std::uint8_t* larger = nullptr;
+    check(Allocate(new_size, alignment, &larger));
+    std::memcpy(larger, *block, std::min(old_size, new_size));
+    Free(std::exchange(*block, larger), old_size, alignment);
+    return Status::OK();
   }
 
  private:
+  // Each row group takes new buffers for its pages. Small faults on those would take a quarter of
+  // the time (words-parquet in bench/).
+  static void prefer_huge_pages(std::uint8_t* block, std::int64_t size) {
+    const std::size_t before = reinterpret_cast<std::uintptr_t>(block) % getpagesize();
+    if (size >= 2 << 20) madvise(block - before, size + before, MADV_HUGEPAGE);
+  }
+
   ParquetSource& source_;
 };
 
@@ -124,7 +139,7 @@ void add_leaves(const SchemaField& field, std::vector<int>& leaves) {
   for (const SchemaField& child : field.children) add_leaves(child, leaves);
 }
 
-// Some stored columns of one row group, in batches of about a MiB.
+// Some stored columns of one row group, in batches of about 256 KiB.
 class BatchReader {
  public:
   BatchReader(ParquetSource& source, arrow::MemoryPool& pool,
@@ -164,7 +179,7 @@ class BatchReader {
   // Rows may get larger, so the count grows gradually.
   void choose_next_size(const arrow::RecordBatch& last) {
     if (most_rows_ > 1) earlier_rows_.push_back(last.num_rows());
-    const std::int64_t fitting = (rows_ << 20) / (arrow::util::TotalBufferSize(last) + 1);
+    const std::int64_t fitting = (rows_ << 18) / (arrow::util::TotalBufferSize(last) + 1);
     rows_ = std::clamp<std::int64_t>(std::min(fitting, 4 * rows_), 1, most_rows_);
   }
 

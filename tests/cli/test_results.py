@@ -168,3 +168,11 @@ def test_notices_come_last(here):
     here.write("in/_b", "y\n")
     lines = here.run("wordcount", "in", "out").err.splitlines()
     assert lines[0].startswith("wordcount: ") and lines[-1].startswith("splitmr: skipped 1 file")
+
+
+@pytest.mark.parametrize("cells, total", [("inf inf 1", "Infinity"), ("-inf 1 -inf", "-Infinity"),
+                                          ("inf -inf inf", "NaN"), ("1 -1 1", "1")])
+def test_a_sum_of_infinities_does_not_depend_on_asking_for_extremes(here, cells, total):
+    here.write("in", cells.replace(" ", "\n"))
+    assert printed(here, "count", "--sum", 1, "in") == f"3\t{total}\n"
+    assert printed(here, "count", "--sum", 1, "--max", 1, "in").startswith(f"3\t{total}\t")

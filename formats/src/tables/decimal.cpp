@@ -42,11 +42,19 @@ bool has_digit(std::string_view cell) {
   while (take_space(text)) continue;
 }
 
-std::string_view take_digits(std::string_view& text) {
-  const auto end = std::ranges::find_if(text, [](char c) { return c < '0' || c > '9'; });
-  const std::string_view digits(text.begin(), end);
-  text.remove_prefix(digits.size());
-  return digits;
+// Also appends them to `value`, which may overflow.
+[[gnu::always_inline]] inline std::string_view take_digits(std::string_view& text,
+                                                           std::uint64_t& value) {
+  std::size_t count = 0;
+  for (; count < text.size() && static_cast<unsigned>(text[count] - '0') <= 9; ++count)
+    value = 10 * value + (text[count] - '0');
+  text.remove_prefix(count);
+  return {text.data() - count, count};
+}
+
+[[gnu::always_inline]] inline bool take_word(std::string_view& text, std::string_view word) {
+  skip_spaces(text);
+  return take(text, word);
 }
 
 // Returns the sign, then the power of ten above the first digit, then the significant digits.
@@ -96,34 +104,37 @@ void NumberStyle::set_format(std::string_view sample) {
 std::optional<Decimal> NumberStyle::parse_formatted(std::string_view text) const {
   if (!format) return std::nullopt;
   const auto& [before, thousands, after] = *format;
-  const auto take_word = [&](std::string_view word) {
-    skip_spaces(text);
-    return take(text, word);
-  };
-  const bool had_currency = take_word(before);
-  const bool has_bracket = take_word("(");
-  const bool is_negative = has_bracket || take_word("-") || take_word("\u2212");
-  if (!is_negative) take_word("+");
-  if (!had_currency) take_word(before);
+  const bool had_currency = take_word(text, before);
+  const bool has_bracket = take_word(text, "(");
+  Decimal number{.is_negative = has_bracket || take_word(text, "-") || take(text, "\u2212")};
+  if (!number.is_negative) take(text, "+");
+  if (!had_currency) take_word(text, before);
   skip_spaces(text);
 
-  plain.clear();
-  if (is_negative) plain += '-';
-  const std::string_view first = take_digits(text);
-  plain += first;
-  for (std::string_view rest = text; thousands == " " ? take_space(rest) : take(rest, thousands);
+  plain.resize(std::max(plain.size(), text.size()));
+  std::uint64_t value = 0;
+  const std::string_view first = take_digits(text, value);
+  char* end = plain.data();
+  for (const char digit : first) *end++ = digit;
+  const bool is_space = thousands.starts_with(' ');
+  for (std::string_view rest = text; is_space ? take_space(rest) : take(rest, thousands);
        text = rest) {
-    const std::string_view group = take_digits(rest);
+    const std::string_view group = take_digits(rest, value);
     if (group.size() != 3 || first.empty() || first.size() > 3 || first.front() == '0') break;
-    plain += group;
+    end += group.copy(end, 3);
   }
-  if (take(text, {&point, 1})) plain.append(1, point).append(take_digits(text));
+  number.whole = {plain.data(), end};
+  if (take(text, {&point, 1})) number.fraction = take_digits(text, value);
+  number.exponent = -static_cast<int>(number.fraction.size());
+  number.digits = static_cast<std::int64_t>(number.is_negative ? -value : value);
 
-  const bool had_unit = take_word(after);
-  if (has_bracket && !take_word(")")) return std::nullopt;
-  if (!had_unit) take_word(after);
+  const bool had_unit = take_word(text, after);
+  if (has_bracket && !take_word(text, ")")) return std::nullopt;
+  if (!had_unit) take_word(text, after);
   skip_spaces(text);
-  return text.empty() ? parse_decimal(plain, point) : std::nullopt;
+  const std::size_t count = number.whole.size() + number.fraction.size();
+  if (!text.empty() || count == 0 || count > Decimal::most_digits) return std::nullopt;
+  return number;
 }
 
 std::optional<Decimal> parse_infinity(std::string_view text) {

@@ -97,12 +97,16 @@ class FrontTable {
   using Packed = PackedKey<Packable, is_one_string && sizeof(Value) == 8 ? 3 : 4>;
   static constexpr std::size_t first_slots = 256;
 
-  struct Slot {
+  // A slot that nearly fills a line of the cache is padded, so that it never lies across two.
+  static constexpr std::size_t slot_bytes = sizeof(Packed) + sizeof(Value);
+  struct alignas(slot_bytes > 48 && slot_bytes <= 64 ? 64
+                                                     : alignof(std::pair<Packed, Value>)) Slot {
     Packed key;
     Value total;
   };
   struct Queued {
-    Slot item;
+    Packed key;
+    Value total;
     Slot* slot;
   };
 
@@ -126,11 +130,11 @@ class FrontTable {
 
   [[gnu::always_inline]] static void enqueue(Queued& queued, const Packed& key, const Value& value,
                                              Slot* slot) {
-    key.copy_to(queued.item.key);
-    queued.item.total = value;
+    key.copy_to(queued.key);
+    queued.total = value;
     queued.slot = slot;
     __builtin_prefetch(slot);
-    if constexpr (sizeof(Slot) != 32)
+    if constexpr (64 % sizeof(Slot) != 0)
       __builtin_prefetch(reinterpret_cast<const char*>(slot + 1) - 1);
   }
 
@@ -143,11 +147,11 @@ class FrontTable {
       rest = rest.subspan(batch.size());
       std::uint64_t hits = 0;
       for (std::size_t i = batch.size(); i-- > 0;)
-        hits = 2 * hits + (batch[i].slot->key == batch[i].item.key ? 1 : 0);
+        hits = 2 * hits + (batch[i].slot->key == batch[i].key ? 1 : 0);
       std::uint64_t misses = ~hits & ~std::uint64_t{0} >> (64 - batch.size());
       for (; hits != 0; hits &= hits - 1) {
         const Queued& hit = batch[std::countr_zero(hits)];
-        hit.slot->total = Fold()(hit.slot->total, hit.item.total);
+        hit.slot->total = Fold()(hit.slot->total, hit.total);
       }
       for (; misses != 0; misses &= misses - 1) insert(batch[std::countr_zero(misses)]);
     }
@@ -161,12 +165,13 @@ class FrontTable {
 
   [[gnu::always_inline]] void insert(const Queued& miss) {
     Slot& slot = *miss.slot;
-    if (slot.key == miss.item.key) {  // An earlier miss has put it there.
-      slot.total = Fold()(slot.total, miss.item.total);
+    if (slot.key == miss.key) {  // An earlier miss has put it there.
+      slot.total = Fold()(slot.total, miss.total);
       return;
     }
     if (!slot.key.is_empty()) evict(slot);
-    slot = miss.item;
+    slot.key = miss.key;
+    slot.total = miss.total;
     ++misses_;
   }
 
