@@ -225,7 +225,7 @@ class Explanation {
     heading("Reduce", fmt::format("the groups become the output, {} in {}", count_of(lines, "line"),
                                   count_of(result_.reduces, "part")));
     if (plan_.top) {
-      note("These are the lines after one more step, which ranks them.");
+      note("These are the lines after one more step. By default, it ranks them by count.");
       samples_.reduces[0].counters[Counter::reduce_output_records] = lines;
     }
     show_stage(Phase::reduce, Stage::output, Counter::reduce_output_records, 0);
