@@ -130,7 +130,8 @@ class Replaying final : public ProgramWrapper {
  private:
   void run_if_needed(Task& task, const std::function<void()>& work) const {
     task.is_replayed = replayed_ == TaskId{task.phase, task.id};
-    if (!task.is_replayed && !(task.is_map() && replayed_.phase == Phase::reduce)) return;
+    const bool feeds_replay = task.is_map() && replayed_.phase == Phase::reduce;
+    if (!task.is_replayed && !feeds_replay) return;
     // A replay leaves no files, so its side files go to a folder that is never kept.
     SideFolder unkept(nullptr, task.job->resources.temp_dir, task.stop);
     SideFolder* const kept = std::exchange(task.side_folder, &unkept);
