@@ -33,7 +33,7 @@ def facts_of(job: MRJob) -> Facts:
     if hasattr(job, "configure_options"):
         raise Refusal("configure_options() is from before mrjob 0.6. Name it configure_args(), and "
                       "call add_passthru_arg() and add_file_arg() in it.")
-    if "SPLITMR_PYTHON" not in os.environ:  # A runner sets it.
+    if "SPLITMR_FROM_PYTHON" not in os.environ:  # A runner sets it.
         refuse_what_needs_a_runner(job)
     steps = job.steps()
     scripts = scripts_of(job, steps)

@@ -19,9 +19,10 @@ from .util import cmd_line, to_lines
 
 
 def program() -> str:
-    """The splitmr that came with this package, in a build folder or an install."""
-    above = Path(__file__).resolve().parents
-    for path in (folder / name for folder in above[2:5] for name in ("splitmr", "bin/splitmr")):
+    """The splitmr that came with this package, in a wheel, a build folder or an install."""
+    above = list(Path(__file__).resolve().parents)  # Python 3.9 can slice only the list.
+    folders = [above[1] / "_splitmr", *above[2:5]]
+    for path in (folder / name for folder in folders for name in ("splitmr", "bin/splitmr")):
         if path.is_file():
             return str(path)
     raise Refusal(f"there is no splitmr program near {above[1]}. Use `splitmr python --path`.")
@@ -68,7 +69,7 @@ def decompressed(part: Path) -> Iterator[bytes]:
 
 def environment() -> dict[str, str]:
     """Tasks get this Python, and find the modules that it does."""
-    return {**os.environ, "SPLITMR_PYTHON": sys.executable,
+    return {**os.environ, "SPLITMR_PYTHON": sys.executable, "SPLITMR_FROM_PYTHON": "",
             "PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))}
 
 

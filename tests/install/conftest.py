@@ -1,6 +1,7 @@
 """What the tests of each way to get splitmr share. All of them run outside the checkout."""
 
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -9,6 +10,7 @@ import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = ROOT / "build"
+VERSION = re.search(r"project\(splitmr VERSION (\S+)", (ROOT / "CMakeLists.txt").read_text())[1]
 TEXT = "to be or\nnot to be\n"
 COUNTS = "be\t2\nnot\t1\nor\t1\nto\t2\n"
 

@@ -14,9 +14,8 @@ from pathlib import Path
 import pyarrow
 import pyarrow.parquet
 import pytest
-from conftest import BUILD, COUNTS, ROOT, TEXT, follow, follow_the_manual, run
+from conftest import BUILD, COUNTS, ROOT, TEXT, VERSION, follow, follow_the_manual, run
 
-VERSION = re.search(r"project\(splitmr VERSION (\S+)", (ROOT / "CMakeLists.txt").read_text())[1]
 NAME = f"splitmr-{VERSION}-linux-x86_64"
 TARBALL = BUILD / f"{NAME}.tar.gz"
 GLIBC = r"ld-linux.*|lib(c|m|dl|rt|pthread|resolv)\.so\.\d"
