@@ -7,7 +7,9 @@
 
 #include "cli/plan_source.h"
 #include "cli/views/views.h"
+#include "frontend/report/report.h"
 #include "laboratory/plans/plan_job.h"
+#include "laboratory/report/plan_view.h"
 
 namespace splitmr::cli {
 namespace {
@@ -59,6 +61,16 @@ void print_explanation(const JobPlan& job, const ParquetLayout& layout, bool lis
   for (const std::string& line : job.solution) out.print(line + "\n");
 }
 
+void write_plan_report(const std::string& path, const JobPlan& job, const ParquetLayout& layout) {
+  constexpr std::size_t most_files = 20;
+  check_report_path(path, job.splits);
+  write_report(path, job.splits, {}, [&](JsonWriter& json) {
+    json.number("file_count", job.splits.files().size());
+    json.number("input_bytes", job.splits.total_bytes());
+    add_plan(json, job, layout, most_files);
+  });
+}
+
 }  // namespace
 
 int splits(const Arguments& arguments) {
@@ -72,8 +84,11 @@ int splits(const Arguments& arguments) {
   bool json = false;
   bool summary = false;
   bool quiet = false;
+  std::string report;
   line.add("Showing", {{"json", "", "print JSON", turn_on(json)},
-                       {"summary", "", "leave out the list of splits", turn_on(summary)}});
+                       {"summary", "", "leave out the list of splits", turn_on(summary)},
+                       {"report", "FILE.html", "draw the cuts in one page",
+                        [&](const std::string& path) { report = path; }}});
   source.add_options(line);
   add_plan_options(line, spec, quiet);
   spec.inputs = line.parse(arguments, 0);
@@ -88,6 +103,7 @@ int splits(const Arguments& arguments) {
   for (const std::string& notice : job.notices) {
     if (json || std::ranges::count(explained, notice) == 0) print_notice(notice);
   }
+  if (!report.empty()) write_plan_report(report, job, layout);
   Printer out;
   (json ? print_plan_json : print_explanation)(job, layout, !summary, out);
   out.flush();

@@ -35,6 +35,8 @@ def facts_of(job: MRJob) -> Facts:
                       "call add_passthru_arg() and add_file_arg() in it.")
     if "SPLITMR_FROM_PYTHON" not in os.environ:  # A runner sets it.
         refuse_what_needs_a_runner(job)
+    if "SPLITMR_PROTOCOL" in os.environ:
+        note_protocol(job.output_protocol(), os.environ["SPLITMR_PROTOCOL"])
     steps = job.steps()
     scripts = scripts_of(job, steps)
     yield from files_of(job)
@@ -82,6 +84,13 @@ def refuse_what_needs_a_runner(job: MRJob) -> None:
             raise Refusal(f"{type(job).__name__} overrides {name}(), which `splitmr python` never "
                           "calls. Run it as: PYTHONPATH=$(splitmr python --path) python3 "
                           f"{cmd_line([sys.argv[0]])} INPUT...")
+
+
+def note_protocol(protocol: object, path: str) -> None:
+    """Tells splitmr.run() how to decode the output, so that it need not run the job's file."""
+    if type(protocol).__module__ == "splitmr.protocol":
+        with open(path, "w") as file:
+            file.write(type(protocol).__name__)
 
 
 def as_words(command: str | list[str]) -> str:

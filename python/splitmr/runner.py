@@ -31,7 +31,8 @@ def program() -> str:
 def command(job: JobDefinition, output: str, *more: str) -> list[str]:
     script = job.mr_job_script()
     if not os.path.isfile(script):
-        raise Refusal(f"{type(job).__name__} is in no file. Save it in one, or call run_on().")
+        raise Refusal(f"{type(job).__name__} is in no file. Save it in one, or call run_on() or "
+                      "splitmr.run().")
     options = vars(job.options)
     words = [program(), "python", script, "--recursive", *more]
     if output != "-" and os.path.lexists(output):

@@ -74,6 +74,11 @@ def test_a_job_runs_itself_with_no_pythonpath(python, environment):
     assert run(python, "job.py", "text") == f'"{environment}"\t1\n'
 
 
+def test_a_class_that_is_in_no_file_runs_from_python(python, environment):
+    code = JOB.format("splitmr").replace("Where.run()", "print(splitmr.run(Where, 'text').rows)")
+    assert run(python, "-c", "import splitmr" + code) == f"[('{environment}', 1)]\n"
+
+
 def test_an_input_among_a_jobs_own_arguments_is_still_refused(splitmr):
     Path("job.py").write_text(JOB.format("splitmr"))
     done = subprocess.run([splitmr, "python", "job.py", "text", "--", "more"], capture_output=True)

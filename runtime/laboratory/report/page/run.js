@@ -140,6 +140,14 @@ function runPage(report) {
   ];
 }
 
+// What `splitmr splits --report` draws. No job has run.
+function planPage(plan) {
+  return [
+    header("splitmr splits", [inputFact(plan), countFact(plan.maps, "map")]),
+    section("splits", "Files cut into splits", formula(plan), fileBars(plan)),
+  ];
+}
+
 // One step after another. The sections' names gain their step, to stay apart.
 function stepsPage(steps) {
   return steps.flatMap((step, index) => runPage(step).map((part) =>

@@ -1,0 +1,50 @@
+"""The %%mapreduce cell of IPython and Jupyter."""
+
+from __future__ import annotations
+
+import ast
+import shlex
+from typing import Any
+
+from .api import Result, run_words
+from .by_value import remember_source
+from .job import MRJob
+from .refusal import Error
+from .step import MRStep
+
+
+def register(shell: Any) -> None:
+    def mapreduce(line: str, cell: str) -> Result:
+        """%%mapreduce INPUT... [options] [-- THE JOB'S OWN ARGUMENTS]
+
+        Runs the last MRJob class that the cell defines. The options are `splitmr python`'s.
+        """
+        words = shlex.split(line)
+        end = words.index("--") if "--" in words else len(words)
+        if end == 0:
+            raise Error("the job has no input. Start the cell with: %%mapreduce INPUT...")
+        return run_words(define_job(cell, shell.user_ns), words[:end], words[end + 1:])
+
+    shell.register_magic_function(mapreduce, "cell")
+
+
+def define_job(cell: str, variables: dict[str, Any]) -> type[MRJob]:
+    """Runs the cell among the notebook's variables, so that later cells can use its class."""
+    source = "\n" + cell  # The first line was %%mapreduce.
+    name = f"<cell {hash(source) % 16**8:08x}>"
+    remember_source(name, source.splitlines(True))
+    tree = ast.parse(source, name)
+    # A job may be pasted from a file, with mrjob's imports and the lines that run it.
+    tree.body = [node for node in tree.body
+                 if not ast.unparse(node).startswith("if __name__ == '__main__':")]
+    for node in tree.body:
+        if isinstance(node, ast.ImportFrom) and (node.module or "").split(".")[0] == "mrjob":
+            node.module = str(node.module).replace("mrjob", "splitmr", 1)
+    variables.setdefault("MRJob", MRJob)
+    variables.setdefault("MRStep", MRStep)
+    exec(compile(tree, name, "exec", dont_inherit=True), variables)
+
+    for job in (variables[node.name] for node in tree.body[::-1] if isinstance(node, ast.ClassDef)):
+        if isinstance(job, type) and issubclass(job, MRJob):
+            return job
+    raise Error("the cell has no class that extends splitmr.MRJob. Write: class Job(MRJob): ...")

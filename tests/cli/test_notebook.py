@@ -1,0 +1,70 @@
+"""Notebooks, run in a real Jupyter kernel."""
+
+import os
+
+import pytest
+from conftest import BUILD, unsanitized
+
+pytestmark = unsanitized
+
+
+@pytest.fixture
+def execute(here, monkeypatch):
+    """Runs cells of code in a new kernel, and returns each one's outputs."""
+    try:
+        import ipykernel  # noqa: F401
+        import nbclient
+        import nbformat
+    except ImportError:
+        (pytest.fail if os.environ.get("SPLITMR_CI") else pytest.skip)("needs ipykernel, nbclient")
+    for name in "HOME", "TMPDIR":
+        monkeypatch.setenv(name, str(here.path))
+    monkeypatch.setenv("PYTHONPATH", str(BUILD / "python"))
+    monkeypatch.setenv("PATH", f"{BUILD}:{os.environ['PATH']}")
+
+    def execute(*sources):
+        notebook = nbformat.v4.new_notebook(cells=[*map(nbformat.v4.new_code_cell, sources)])
+        nbclient.execute(notebook, cwd=str(here.path), allow_errors=True, timeout=300)
+        return [cell.outputs for cell in notebook.cells]
+
+    return execute
+
+
+def text_of(outputs):
+    return "".join(each.get("text") or each.get("data", {}).get("text/plain")
+                   or "\n".join(each.traceback) for each in outputs)
+
+
+def test_a_mapreduce_cell_runs_its_class_and_its_value_is_the_result(here, execute):
+    here.write("my in", "to be or\nnot to be\n")
+    _, first, rows, pasted, broken, empty = execute(
+        "%load_ext splitmr\nSKIPPED = {'or', 'not'}",
+        """%%mapreduce 'my in' --max-split 10
+class Count(MRJob):
+    def mapper(self, _, line):
+        return [(word, 1) for word in line.split() if word not in SKIPPED]
+    def reducer(self, word, ones):
+        yield word, sum(ones)
+""",
+        "_.rows, _.summary['maps']",
+        """%%mapreduce 'my in' -- --word be
+from mrjob.job import MRJob
+class Find(MRJob):
+    def configure_args(self):
+        self.add_passthru_arg("--word")
+    def mapper(self, _, line):
+        yield None, line.index(self.options.word)
+if __name__ == "__main__":
+    Find.run()
+""",
+        "%%mapreduce 'my in'\nclass Bad(MRJob):\n  def mapper(self, _, line):\n    yield 1 / 0, 1",
+        "%%mapreduce 'my in'\nx = 1",
+    )
+    assert text_of(first) == "<splitmr.Result: [('be', 2), ('to', 2)]>"
+    assert "<iframe" in first[0].data["text/html"]
+    assert text_of(rows) == "([('be', 2), ('to', 2)], 2)"
+    assert text_of(pasted) == "<splitmr.Result: [(None, 3), (None, 7)]>"
+    for words in "splitmr.Error: map 0", '"to be or"', "line 4, in mapper", "yield 1 / 0, 1":
+        assert words in text_of(broken)
+    assert "api.py" not in text_of(broken)
+    assert "no class that extends" in text_of(empty)
