@@ -3,6 +3,8 @@
 #include <splitmr/detail/console.h>
 #include <splitmr/printable.h>
 
+#include <algorithm>
+
 #include "cli/commands.h"
 #include "frontend/spark/spark.h"
 #include "settings/setting_table.h"
@@ -47,8 +49,29 @@ Examples:
   splitmr splits --max-split 10m big.txt
 )";
   return text +
+         "\n`splitmr jar STREAMING.jar ARGS...` is `splitmr streaming ARGS...`."
          "\n`splitmr COMMAND -h` shows a command's common options, and --help all of "
          "them.\n`splitmr --version` prints the version.\n";
+}
+
+// `hadoop jar JAR ARGS...` as arguments of splitmr. The jar is never opened, so it need not exist.
+Arguments without_jar(Arguments words) {
+  // A handout's $STREAMING_JAR may be unset here, and then an option comes first.
+  if (!words.empty() && !words.front().starts_with('-')) {
+    const std::string& jar = words.front();
+    const bool is_streaming = jar.find("streaming", jar.rfind('/') + 1) != std::string::npos ||
+                              std::ranges::count(words, "-mapper") > 0;
+    if (!is_streaming) {
+      throw UsageError(fmt::format(
+          "Java jobs do not run in splitmr, and {} is not Hadoop Streaming's jar. Use a built-in "
+          "job such as `splitmr wordcount`, or write the job for `splitmr python` or `splitmr "
+          "streaming`.",
+          printable(jar)));
+    }
+    words.erase(words.begin());
+  }
+  words.insert(words.begin(), "streaming");
+  return words;
 }
 
 int run(const Arguments& arguments) {
@@ -58,6 +81,7 @@ int run(const Arguments& arguments) {
   }
   const std::string& name = arguments.front();
   const Arguments rest(arguments.begin() + 1, arguments.end());
+  if (name == "jar") return run(without_jar(rest));
   if (name == "help" && !rest.empty()) return run({rest.front(), "--help"});
   if (name == "help" || name == "--help" || name == "-h" || name == "--version") {
     print(name == "--version" ? fmt::format("splitmr {}\n", version()) : help(name != "-h"));

@@ -1,9 +1,11 @@
 """Notebooks, run in a real Jupyter kernel."""
 
+import json
 import os
+import sys
 
 import pytest
-from conftest import BUILD, unsanitized
+from conftest import BUILD, ROOT, unsanitized
 
 pytestmark = unsanitized
 
@@ -68,3 +70,63 @@ if __name__ == "__main__":
         assert words in text_of(broken)
     assert "api.py" not in text_of(broken)
     assert "no class that extends" in text_of(empty)
+
+
+SOLUTIONS = {
+    "mean": """
+    def mapper(self, _, line):
+        city, degrees = line.split()
+        yield city, (float(degrees), 1)
+    def combiner(self, city, pairs):
+        yield city, [sum(column) for column in zip(*pairs)]
+    def reducer(self, city, pairs):
+        total, count = map(sum, zip(*pairs))
+        yield city, total / count
+""",
+    "index": """
+    def mapper(self, _, line):
+        document, *words = line.split()
+        return [(word, document) for word in words]
+    def reducer(self, word, documents):
+        yield word, sorted(set(documents))
+""",
+    "join": """
+    def mapper(self, _, line):
+        table, student, text = line.split()
+        yield student, (table, text)
+    def reducer(self, student, rows):
+        rows = list(rows)
+        points = sum(int(text) for table, text in rows if table == "mark")
+        return [(text, points) for table, text in rows if table == "student"]
+""",
+    "rank": """
+    def share(self, page, rank, links):
+        return [(page, links), *((link, rank / len(links)) for link in links)]
+    def start(self, _, line):
+        page, *links = line.split()
+        return self.share(page, 1, links)
+    def next_round(self, page, values):
+        values = list(values)
+        [links] = [value for value in values if isinstance(value, list)]
+        return self.share(page, next(self.finish(page, values))[1], links)
+    def finish(self, page, values):
+        yield page, 0.15 + 0.85 * sum(value for value in values if not isinstance(value, list))
+""",
+}
+
+
+def test_the_notebook_is_made_from_the_tutorial(here):
+    here.run(ROOT / "scripts/make-notebook", "--check", program=sys.executable)
+
+
+def test_the_tutorial_runs_alone_and_only_a_solved_exercise_passes(execute):
+    cells = json.loads((ROOT / "examples/tutorial.ipynb").read_text())["cells"]
+    sources = ["".join(cell["source"]) for cell in cells if cell["cell_type"] == "code"]
+    marking = [source for source in sources if "--expect" in source]
+    solved = [f"%%writefile -a exercise_{name}.py\n{text}" for name, text in SOLUTIONS.items()]
+    outputs = execute(*sources, *solved, *marking)
+    assert [each for cell in outputs for each in cell if each.output_type == "error"] == []
+    texts = list(zip([*sources, *solved, *marking], map(text_of, outputs)))
+    verdicts = [text.split()[-1] for source, text in texts if source in marking]
+    assert verdicts == ["failed"] * len(SOLUTIONS) + ["passed"] * len(SOLUTIONS), texts[-4:]
+    assert sum("<iframe" in str(cell) for cell in outputs) == 2

@@ -111,3 +111,16 @@ def test_maps_gives_that_many_mappers_which_share_the_lines(here, planner):
                    "-mapper", "wc -l ; echo $mapreduce_job_maps")
     counts, maps = zip(*(map(int, part.split()) for part in result))
     assert maps == (3, 3, 3) and sum(counts) == 12 and min(counts) > 0
+
+
+@pytest.mark.parametrize("jar", [["/absent/hadoop-streaming-*.jar"], ["hs.jar"], []])
+def test_jar_runs_a_streaming_handout(here, jar):
+    here.write("in", "b\na\n")
+    words = ["-D", "mapreduce.job.reduces=1", "-input", "in", "-output", "-", "-mapper", "cat"]
+    assert here.run("jar", *jar, *words).stdout == b"a\t\nb\t\n"
+
+
+def test_jar_says_that_java_jobs_do_not_run(here):
+    refused = here.run("jar", "streaming/examples.jar", "wordcount", "in", "out", status=2)
+    assert "Java jobs do not run" in refused.err and "examples.jar" in refused.err
+    assert here.run("jar", "--help").stdout == here.run("streaming", "--help").stdout
