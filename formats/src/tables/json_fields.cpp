@@ -11,6 +11,14 @@
 #include <charconv>
 #include <utility>
 
+// The walk is recursive. In a build for debugging, inlining makes its frames so large that a deeply
+// nested line would overflow the stack.
+#if defined(NDEBUG)
+#define SPLITMR_INLINE [[gnu::always_inline]]
+#else
+#define SPLITMR_INLINE
+#endif
+
 namespace splitmr {
 namespace {
 
@@ -202,8 +210,8 @@ class JsonWalk {
   }
 
   // Visits the value of `key`, which lies in a value that has the matches `outer`.
-  [[gnu::always_inline]] void descend(std::string_view key, json::value value, int depth,
-                                      const Level& outer) {
+  SPLITMR_INLINE void descend(std::string_view key, json::value value, int depth,
+                              const Level& outer) {
     Level level{outer.last, outer.last};
     for (std::size_t i = outer.first; i < outer.last; ++i) {
       const Match& match = matches_[i];
@@ -228,7 +236,7 @@ class JsonWalk {
   }
 
   // Returns the value's text.
-  [[gnu::always_inline]] std::string_view visit(json::value value, int depth, const Level& level) {
+  SPLITMR_INLINE std::string_view visit(json::value value, int depth, const Level& level) {
     const std::string_view token = value.raw_json_token();
     if (token.starts_with('"')) {
       if (has_escape(token.begin(), token.end())) return value.get_string().value();
