@@ -50,12 +50,12 @@ void grep(const Arguments& arguments, Command& command) {
   std::optional<std::string> regex;
   PatternOptions options;
   line.add("Matching",
-           {{"regexp,e", "REGEX", "the pattern; every operand is then an INPUT",
+           {{"ignore-case,i", "", "match letters in either case", turn_on(options.ignore_case)},
+            {"regexp,e", "REGEX", "the pattern; every operand is then an INPUT",
              [&](const std::string& text) {
                if (regex) throw UsageError("-e is given twice. Join the patterns with |.");
                regex = text;
              }},
-            {"ignore-case,i", "", "match letters in either case", turn_on(options.ignore_case)},
             {"fixed-strings,F", "", "take REGEX as plain text", turn_on(options.is_literal)},
             {"ascii", "", R"(\w, \d, \s and \b know only ASCII)", turn_on(options.is_ascii)},
             {"group", "N", "count the text of this group, and not the whole match",
