@@ -90,6 +90,18 @@ TEST(Reading, GivesNoRecordTwiceWhenCrEndsABuffer) {
   }
 }
 
+TEST(Reading, FindsNoDelimiterInsideAByteOrderMark) {
+  const Scratch scratch;
+  const std::string text = "\xEF\xBB\xBF\xBF\xBFx\xEF\xBB\xBFy";
+  const std::string path = scratch.write("f", text);
+  for (const char* delimiter : {"\xEF\xBB\xBF", "\xBB\xBF", "\xBF", "\xBF\xBF"}) {
+    for (std::int64_t split = 1; split < 8; ++split) {
+      EXPECT_EQ(read_by_splits(path, *splitmr::text_format({delimiter}), split, 64),
+                read_in_one_pass(text, {delimiter}));
+    }
+  }
+}
+
 TEST(Reading, WorksBeyondFourGibibytes) {
   const Scratch scratch;
   constexpr std::uint64_t far = std::uint64_t{5} << 30;
@@ -109,7 +121,7 @@ TEST(Reading, WorksBeyondFourGibibytes) {
 }
 
 // Threads wait for room in the order of their splits, so none may hold what an earlier one needs.
-TEST(Csv, LetsAnotherReaderStartWhileOneWaitsForRoom) {
+TEST(Csv, LetsAnotherReaderStartWhileOneWaitsForMemory) {
   const Scratch scratch;
   const auto format = splitmr::csv_format();
   const std::string path = scratch.write("a.csv", "n\n" + std::string(400'000, '\n') + "1\n");

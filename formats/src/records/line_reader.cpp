@@ -18,6 +18,13 @@ std::size_t self_overlap(std::string_view delimiter) {
   return 0;
 }
 
+// A reader must see any occurrence that overlaps its first. Near the start of a file it must also
+// see a byte order mark, whose bytes are no delimiter.
+std::size_t look_back(const Chunk& chunk, std::string_view delimiter) {
+  const bool may_start_in_mark = !delimiter.empty() && chunk.file->is_plain();
+  return self_overlap(delimiter) + (may_start_in_mark ? utf8_byte_order_mark.size() - 1 : 0);
+}
+
 }  // namespace
 
 LineReader::LineReader(const Chunk& chunk, ReadContext& context, const LineOptions& options)
@@ -26,7 +33,7 @@ LineReader::LineReader(const Chunk& chunk, ReadContext& context, const LineOptio
       overlap_(self_overlap(delimiter_)),
       refuses_stray_cr_(options.refuses_stray_cr && delimiter_.empty()),
       context_(context),
-      buffer_(chunk, context, {.look_back = overlap_}) {
+      buffer_(chunk, context, {.look_back = look_back(chunk, delimiter_)}) {
   if (chunk.is_first) {
     mark_length_ = buffer_.skip_byte_order_mark();
   } else {
@@ -50,6 +57,7 @@ bool LineReader::skip_to_own_line() {
 }
 
 bool LineReader::skip_to_own_delimiter() {
+  if (buffer_.offset() == 0) buffer_.skip_byte_order_mark();
   std::uint64_t chain_end = 0;  // where the latest occurrence ends
   while (buffer_.offset() < buffer_.end() && buffer_.fill_to(delimiter_.size())) {
     const std::size_t position = buffer_.bytes().find(delimiter_);
