@@ -1,5 +1,5 @@
 // The pre-tokens of two language models. Each function is its pattern written out, one alternative
-// after another. That is several times as fast as --word-pattern with the same pattern (bench/).
+// after another. That is nearly twice as fast as --word-pattern with the same pattern (bench/).
 #include <splitmr/unicode_words.h>
 #include <unicode/uchar.h>
 #include <unicode/utf8.h>
