@@ -31,8 +31,7 @@ std::string advice_on_order(const JobSpec& spec, std::string_view error) {
   if (!is_first_missing && !is_output_taken) return "";
   return fmt::format(
       " If {0} is the pattern, it goes last: splitmr grep INPUT... OUTPUT {0}. Or give it with -e, "
-      "to print the "
-      "result: splitmr grep -e {0} INPUT...",
+      "to print the result: splitmr grep -e {0} INPUT...",
       shell_word(first));
 }
 

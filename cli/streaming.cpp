@@ -123,12 +123,6 @@ std::string parse_variable(Text text) {
   throw UsageError(fmt::format("-cmdenv {} has no value. Write NAME=VALUE.", printable(text)));
 }
 
-bool parse_sorts_values(Text order) {
-  if (order == "sorted" || order == "input") return order == "sorted";
-  throw UsageError(
-      fmt::format("--value-order {} is unknown. Use sorted or input.", printable(order)));
-}
-
 // Takes the names of classes, and NONE and aggregate, out of the commands.
 void resolve_names(StreamingJob& job, Settings& settings) {
   if (is_identity(job.mapper, "Mapper")) job.mapper.clear();
@@ -204,7 +198,9 @@ StreamingJob parse_step(const Arguments& arguments, Command& command, bool takes
   line.add("Streaming",
            {{"verbatim", "", "keep lines as printed, with no added tab", turn_on(job.is_verbatim)},
             {"value-order", "ORDER", "of one key's values: sorted (default) or input",
-             [&](Text order) { job.sorts_values = parse_sorts_values(order); }},
+             [&](Text order) {
+               job.sorts_values = choice_index(order, "--value-order", {"sorted", "input"}) == 0;
+             }},
             {"replay", "TASK", "run only map:N or reduce:N, and print its output",
              [&](Text task) { command.replayed = parse_task(task, "--replay"); }}});
   line.add("Steps", {{"then", "", "start another step, which reads this one's output",

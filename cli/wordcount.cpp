@@ -13,14 +13,6 @@ namespace {
 using Rule = PhraseCount::Rule;
 using Text = const std::string&;
 
-Rule parse_rule(Text name) {
-  constexpr std::array names{"hadoop", "unicode", "gpt2", "cl100k"};  // in the order of Rule
-  if (const auto* found = std::ranges::find(names, name); found != names.end())
-    return static_cast<Rule>(found - names.begin());
-  throw UsageError(
-      fmt::format("--words {} is unknown. Use hadoop, unicode, gpt2 or cl100k.", printable(name)));
-}
-
 // The words of JSON's own text would include its names and escapes, with plausible totals.
 void refuse_json(JobSpec& spec) {
   const std::string format =
@@ -32,8 +24,7 @@ void refuse_json(JobSpec& spec) {
     if (!table.has_types || (format == "jsonl" && text_format_named(file.path) != ".jsonl")) return;
     throw UsageError(fmt::format(
         "{} is {}, so say which field holds the text, as in --field text. {}. To count the words "
-        "of "
-        "each record's JSON instead, add --input-format text{}.",
+        "of each record's JSON instead, add --input-format text{}.",
         input_name(file.path), file.is_parquet ? "Parquet" : "JSON Lines", table.describe_fields(),
         has_where && !file.is_parquet ? ", and leave out --where" : ""));
   };
@@ -76,18 +67,21 @@ void wordcount(const Arguments& arguments, Command& command) {
   JobSpec& spec = command.spec;
   PhraseCount job;
   std::vector<std::string> stop_files;
-  line.add("Words",
-           {{"words", "RULE",
-             "hadoop (default): split at whitespace; unicode: no punctuation or case; gpt2; cl100k",
-             [&](Text name) { job.rule = parse_rule(name); }},
-            {"word-pattern", "REGEX", "words are its matches",
-             [&](Text regex) { job.pattern.emplace(regex); }},
-            {"stop-words", "FILE", "leave out the words of this file",
-             [&](Text path) { stop_files.push_back(path); }},
-            {"ngram", "N", "count runs of N words within a record",
-             [&](Text n) { job.length = parse_number(n, "--ngram", 1, 100); }},
-            {"documents", "", "count a word once for each record that holds it",
-             turn_on(job.counts_documents)}});
+  line.add(
+      "Words",
+      {{"words", "RULE",
+        "hadoop (default): split at whitespace; unicode: no punctuation or case; gpt2; cl100k",
+        [&](Text name) {
+          job.rule = parse_choice<Rule>(name, "--words", {"hadoop", "unicode", "gpt2", "cl100k"});
+        }},
+       {"word-pattern", "REGEX", "words are its matches",
+        [&](Text regex) { job.pattern.emplace(regex); }},
+       {"stop-words", "FILE", "leave out the words of this file",
+        [&](Text path) { stop_files.push_back(path); }},
+       {"ngram", "N", "count runs of N words within a record",
+        [&](Text n) { job.length = parse_number(n, "--ngram", 1, 100); }},
+       {"documents", "", "count a word once for each record that holds it",
+        turn_on(job.counts_documents)}});
   Results results;
   results.add_options(line, spec);
   add_field_option(line, spec);

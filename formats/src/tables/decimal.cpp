@@ -25,7 +25,8 @@ bool has_digit(std::string_view cell) {
   return false;
 }
 
-// These texts are a byte or two, for which memcmp() is slow (number-format in bench/).
+// Removes `start` from `text`, if it is there. `start` is only a byte or two, so a loop is faster
+// than memcmp() (number-format in bench/).
 [[gnu::always_inline]] inline bool take(std::string_view& text, std::string_view start) {
   if (start.empty() || std::ranges::mismatch(text, start).in2 != start.end()) return false;
   text.remove_prefix(start.size());
@@ -42,7 +43,7 @@ bool has_digit(std::string_view cell) {
   while (take_space(text)) continue;
 }
 
-// Also appends them to `value`, which may overflow.
+// Removes the leading digits from `text`, and appends them to `value`, which may overflow.
 [[gnu::always_inline]] inline std::string_view take_digits(std::string_view& text,
                                                            std::uint64_t& value) {
   std::size_t count = 0;
@@ -150,8 +151,7 @@ void NumberStyle::refuse_plain_point(std::string_view cell, std::string_view fie
   if (cell.find('.') == cell.npos || !parse_decimal(cell)) return;
   throw BadRecord(
       fmt::format("the field {} is {}, which in JSON or Parquet may be a plain number with a "
-                  "decimal point. For "
-                  "such numbers, leave out --number-format and --decimal-comma.",
+                  "decimal point. For such numbers, leave out --number-format and --decimal-comma.",
                   printable(field), in_quotes(cell.substr(0, 100))));
 }
 
@@ -160,7 +160,7 @@ bool NumberStyle::is_missing(std::string_view cell) const {
     return std::tolower(a & 0xFF) == std::tolower(b & 0xFF);
   };
   return std::ranges::any_of(missing, [&](const std::string& text) {
-    return std::ranges::equal(trimmed(text), trimmed(cell), is_same_letter);
+    return std::ranges::equal(trim_spaces(text), trim_spaces(cell), is_same_letter);
   });
 }
 

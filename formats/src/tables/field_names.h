@@ -11,7 +11,8 @@
 
 namespace splitmr {
 
-inline std::string_view trimmed(std::string_view text) {
+// Removes the spaces and tabs at both ends.
+inline std::string_view trim_spaces(std::string_view text) {
   text.remove_prefix(std::min(text.find_first_not_of(" \t"), text.size()));
   return text.substr(0, text.find_last_not_of(" \t") + 1);
 }

@@ -31,7 +31,6 @@ class ByFile final : public InputFormat {
     cutting() == Cutting::by_size ? InputFormat::add_splits(plan) : text_->add_splits(plan);
   }
   Cutting cutting() const override { return text_->cutting(); }
-  bool can_batch() const override { return true; }
   bool streams_keys() const override { return text_->streams_keys(); }
   bool reads_blocks() const override { return text_->reads_blocks(); }
   bool reads_blocks_of(const InputFile& file) const override { return of(file).reads_blocks(); }

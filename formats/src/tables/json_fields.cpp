@@ -29,7 +29,7 @@ constexpr int deepest = 500;
 constexpr std::size_t long_line = 128 << 10;
 
 // The whitespace after a token is not part of it.
-std::string_view without_padding(std::string_view token) {
+std::string_view trimmed(std::string_view token) {
   while (token.ends_with(' ') || token.ends_with('\t')) token.remove_suffix(1);
   return token;
 }
@@ -241,12 +241,12 @@ class JsonWalk {
     if (token.starts_with('"')) {
       if (has_escape(token.begin(), token.end())) return value.get_string().value();
       value.get_raw_json_string().value();
-      const std::string_view quoted = without_padding(token);
+      const std::string_view quoted = trimmed(token);
       return {quoted.data() + 1, quoted.size() - 2};
     }
     if (token.starts_with('{') || token.starts_with('['))
       return visit_container(value, depth, level);
-    const std::string_view word = without_padding(token);
+    const std::string_view word = trimmed(token);
     if (is_number(word) || is_word(word)) return word;
     if (word != "null") refuse(fmt::format("{} is no value", printable(word.substr(0, 20))));
     return "";
@@ -279,7 +279,7 @@ class JsonWalk {
         }
       }
     }
-    return as_written(without_padding({token.data(), document_.current_location().value()}));
+    return as_written(trimmed({token.data(), document_.current_location().value()}));
   }
 
   static void list(json::value value, std::string& path, int depth,

@@ -126,7 +126,7 @@ struct ParquetTable final : JsonTable {
     }
   }
 
-  // A number counts only the columns.
+  // A field's number counts the top-level columns, and not the members of structs.
   std::optional<std::size_t> find(std::string_view field) const {
     const FieldName name(field);
     const std::size_t searched = name.index ? footer->columns : names.size();
@@ -225,7 +225,6 @@ class ParquetFormat final : public InputFormat {
   Slicing slicing(const Chunk& chunk, std::uint64_t bytes, bool /*needs_offsets*/) const override {
     return {std::max<std::uint64_t>(chunk.length / bytes, 1), true};
   }
-  bool can_batch() const override { return true; }
   bool streams_keys() const override { return false; }
   bool hadoop_can_read(const InputFile& /*file*/) const override { return false; }
 

@@ -27,7 +27,7 @@ Condition::Condition(std::string_view text, const NumberStyle& style) {
     throw UsageError(fmt::format("--where {}: {}.", shell_word(text), cause));
   };
   // A name that is all digits is written =2024, so the search starts after the first character.
-  const std::string_view whole = trimmed(text);
+  const std::string_view whole = trim_spaces(text);
   const std::size_t start = whole.find_first_of("=!<>~", 1);
   if (start == whole.npos || whole.find_first_of("!<>~") == 0)
     refuse("write FIELD OP VALUE, in quotes. OP is =, !=, <, <=, >, >=, ~ or !~");
@@ -42,8 +42,8 @@ Condition::Condition(std::string_view text, const NumberStyle& style) {
   if_greater = is_negated || op.starts_with('>');
   if_equal = !is_negated && (op.ends_with('=') || is_pattern);
 
-  field = trimmed(whole.substr(0, start));
-  const std::string_view given = trimmed(rest.substr(op.size()));
+  field = trim_spaces(whole.substr(0, start));
+  const std::string_view given = trim_spaces(rest.substr(op.size()));
   if (is_between(given, '\'')) refuse("put a VALUE in double quotes, or in none");
   const bool is_text = is_between(given, '"');
   value = is_text ? given.substr(1, given.size() - 2) : given;
@@ -53,7 +53,8 @@ Condition::Condition(std::string_view text, const NumberStyle& style) {
   if (!number) number = parse_decimal(value);
   if (!number) number = parse_infinity(value);
   if (!number) {
-    // As bytes, these would give a result that looks right and is not.
+    // Refuse values that were probably not meant as text, since comparing their bytes would
+    // mislead.
     if (matches(R"((?i)\s(and|or|&&|\|\|)\s.*[=<>~])", value))
       refuse("give each condition its own --where. For text, put the VALUE in double quotes");
     if (if_less != if_greater &&

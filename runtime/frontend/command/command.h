@@ -124,6 +124,16 @@ Steps steps_of(const Command& command);
 // "map:3" or "reduce:0"
 TaskId parse_task(const std::string& text, std::string_view option);
 
+// The position of `name` in `names`. Throws a UsageError that lists them if it is not there.
+std::size_t choice_index(const std::string& name, std::string_view option,
+                         const std::vector<std::string_view>& names);
+// The same, as an enum whose values are in the order of `names`.
+template <class Enum>
+Enum parse_choice(const std::string& name, std::string_view option,
+                  const std::vector<std::string_view>& names) {
+  return static_cast<Enum>(choice_index(name, option, names));
+}
+
 // Applies KEY=VALUE, as -D does.
 void define(Settings& settings, const std::string& assignment);
 

@@ -44,15 +44,6 @@ std::string unescape(Text text, std::string_view option) {
   return bytes;
 }
 
-// `names` are in the order of the enum.
-template <class Enum>
-Enum parse_choice(Text name, std::string_view option, std::vector<std::string_view> names) {
-  if (const auto found = std::ranges::find(names, name); found != names.end())
-    return static_cast<Enum>(found - names.begin());
-  throw UsageError(fmt::format("{} {} is unknown. Use {} or {}.", option, printable(name),
-                               fmt::join(names.begin(), names.end() - 1, ", "), names.back()));
-}
-
 // An option that is short for a key. It is parsed here so that an error names the option.
 Option size_option(Text name, std::string_view key, Text help, Settings& settings) {
   return {name, "SIZE", help,
@@ -98,6 +89,14 @@ std::vector<Option> running_options(JobSpec& spec) {
 }
 
 }  // namespace
+
+std::size_t choice_index(const std::string& name, std::string_view option,
+                         const std::vector<std::string_view>& names) {
+  if (const auto found = std::ranges::find(names, name); found != names.end())
+    return found - names.begin();
+  throw UsageError(fmt::format("{} {} is unknown. Use {} or {}.", option, printable(name),
+                               fmt::join(names.begin(), names.end() - 1, ", "), names.back()));
+}
 
 void define(Settings& settings, const std::string& assignment) {
   const std::size_t equals = assignment.find('=');

@@ -59,7 +59,7 @@ class ParquetLayout {
 
   // Nothing unless the file is Parquet, and its row groups are known.
   std::optional<RowGroups> of(const InputFile& file) const;
-  // Those of its row groups, or else its own length.
+  // The bytes of the chunk's row groups if those are known, and otherwise the chunk's length.
   std::uint64_t bytes_read_by(const Chunk& chunk) const;
   // Whether a map with these chunks is known to hold no row group. A map of text never is.
   bool is_empty(std::span<const Chunk> chunks) const;
