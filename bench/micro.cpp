@@ -1,4 +1,7 @@
-// The inner loops, each alone. Most read the file that SPLITMR_BENCH_TEXT names.
+// The inner loops, each alone. Most read the file that SPLITMR_BENCH_TEXT names:
+//
+//   cmake --preset release -DSPLITMR_BENCHMARKS=ON && cmake --build build
+//   SPLITMR_BENCH_TEXT=prose.txt build/bench/micro
 #include <benchmark/benchmark.h>
 #include <splitmr/splitmr.h>
 

@@ -16,7 +16,8 @@ if(TARGET splitmr_parquet)
 endif()
 
 splitmr_embed_page(lab_page.inc lab/page/lab.html ${page_parts}
-                   lab/page/lab.css lab/page/controls.js lab/page/views.js lab/page/runs.js lab/page/lab.js)
+                   lab/page/lab.css lab/page/controls.js lab/page/views.js lab/page/advice.js
+                   lab/page/runs.js lab/page/lab.js)
 
 # `splitmr new` carries the files of starters/ as string literals.
 file(GLOB_RECURSE starters CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/starters

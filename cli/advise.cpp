@@ -59,7 +59,7 @@ std::string text_of(const Advice& advice) {
   const std::size_t count = advice.stragglers.size();
   if (count > 0) text += "\nStragglers, which the job now waits for:\n";
   for (const Straggler& one : std::span(advice.stragglers).first(std::min(count, most_named))) {
-    text += fmt::format("{:>11}  {}{}\n", duration(one.seconds), printable(one.path),
+    text += fmt::format("{:>11}  {}{}\n", duration(one.seconds), one.input(),
                         one.why_whole.empty() ? "" : " (" + one.why_whole + " cannot be split)");
   }
   if (count > most_named)

@@ -50,10 +50,11 @@ bool is_built_on_splitmr(const std::string& path) {
 int check(const Arguments& arguments) {
   CommandLine line(
       {"splitmr check [options] JOB ARGS...",
-       "Would a cluster give the same answer? Runs a job again with other maps, other reduces, the "
-       "combiner zero to two times and other orders of values. JOB is a built-in job, streaming, "
-       "python JOB.py, or a program that is built on splitmr::main. ARGS are the job's own, "
-       "without OUTPUT. The status is 1 if any run disagrees, or if the check could not tell.",
+       "Tests whether a job would give the same answer on a cluster. It reruns the job with "
+       "different numbers of maps, reduces and combiner passes, and with values in different "
+       "orders. JOB is a built-in job, streaming, python JOB.py, or a C++ job's program. ARGS are "
+       "the job's arguments, without OUTPUT. The exit status is 1 if any run disagrees, or if the "
+       "check is inconclusive.",
        "splitmr check python mean.py readings.txt\n"
        "splitmr check --expect answer.txt streaming -input book.txt -mapper ./map.py -reducer "
        "./reduce.py\n"

@@ -49,26 +49,28 @@ struct Request {
 }  // namespace
 
 void count(const Arguments& arguments, Command& command) {
-  CommandLine line({"splitmr count [options] INPUT... [OUTPUT]",
-                    "Writes each key, its number of records and its totals, separated by tabs. A "
-                    "FIELD is a column's name, a number from 1, a JSON path, or a group of "
-                    "--pattern. CSV, JSON Lines and Parquet files are read as such.",
-                    "splitmr count --by city --sum amount orders.csv\n"
-                    "splitmr count --by user.city --mean amount events.jsonl -o means.tsv\n"
-                    "splitmr count --by 7 --top 10 --where 9=404 access.log\n"
-                    "splitmr count --pattern 'status=(\\d+)' --by 1 app.log"});
+  CommandLine line(
+      {"splitmr count [options] INPUT... [OUTPUT]",
+       "Groups the records of text, CSV, JSON Lines or Parquet, and writes each group's key, count "
+       "and totals. A FIELD is a column name, a number from 1, a JSON path or a group of "
+       "--pattern. With one INPUT, or OUTPUT -, it prints the result.",
+       "splitmr count --by city --sum amount orders.csv\n"
+       "splitmr count --by user.city --mean amount events.jsonl -o means.tsv\n"
+       "splitmr count --by 7 --top 10 --where 9=404 access.log\n"
+       "splitmr count --pattern 'status=(\\d+)' --by 1 app.log"});
   JobSpec& spec = command.spec;
   Request request;
   line.add(
       "Counting",
-      {{"by", "FIELD,...", "the key (default: the whole record, or none if there are totals)",
+      {{"by", "FIELD,...",
+        "group by these fields (default: the whole record, or one group if there are totals)",
         [&](Text list) { std::ranges::move(split_list(list), std::back_inserter(request.by)); }},
        request.total("sum", "add up this field, exactly", &DecimalTotals::sum),
-       request.total("min", "its least number", &DecimalTotals::least),
-       request.total("max", "its greatest number", &DecimalTotals::greatest),
-       request.total("mean", "its mean", &DecimalTotals::mean),
-       request.total("distinct", "how many different values it has, exactly", nullptr),
-       {"pattern", "REGEX", "fields are its groups; records with no match are skipped",
+       request.total("min", "the minimum of this field", &DecimalTotals::least),
+       request.total("max", "the maximum of this field", &DecimalTotals::greatest),
+       request.total("mean", "the mean of this field", &DecimalTotals::mean),
+       request.total("distinct", "count the distinct values of this field, exactly", nullptr),
+       {"pattern", "REGEX", "use the groups of REGEX as fields, and skip records that do not match",
         [&](Text regex) { spec.select.pattern.emplace(regex); }}});
   Results results;
   results.add_options(line, spec);

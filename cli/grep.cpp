@@ -40,8 +40,9 @@ std::string advice_on_order(const JobSpec& spec, std::string_view error) {
 void grep(const Arguments& arguments, Command& command) {
   CommandLine line(
       {"splitmr grep [options] REGEX INPUT  |  -e REGEX INPUT...  |  INPUT... OUTPUT REGEX",
-       "Writes `count TAB match` for each match of REGEX, most frequent first, in one part. The "
-       "first two forms print that. The syntax is close to Java's.",
+       "Writes `count TAB match` for each distinct match of REGEX, most frequent first. The first "
+       "two forms print the result. The third is Hadoop's, and writes a new folder. The syntax of "
+       "REGEX is close to Java's.",
        "splitmr grep 'ERROR [A-Za-z]+' logs/\n"
        "splitmr grep --group 1 --top 10 'GET ([^ ?]+)' access.log\n"
        "splitmr grep -i -F -e --force notes.txt todo.txt"});
@@ -49,16 +50,15 @@ void grep(const Arguments& arguments, Command& command) {
   std::optional<std::string> regex;
   PatternOptions options;
   line.add("Matching",
-           {{"ignore-case,i", "", "match letters in either case", turn_on(options.ignore_case)},
-            {"regexp,e", "REGEX", "the pattern; every operand is then an INPUT",
+           {{"ignore-case,i", "", "ignore letter case", turn_on(options.ignore_case)},
+            {"regexp,e", "REGEX", "the pattern; all other arguments are then INPUTs",
              [&](const std::string& text) {
                if (regex) throw UsageError("-e is given twice. Join the patterns with |.");
                regex = text;
              }},
-            {"fixed-strings,F", "", "take REGEX as plain text", turn_on(options.is_literal)},
-            {"ascii", "", R"(\w, \d, \s and \b know only ASCII)", turn_on(options.is_ascii)},
-            {"group", "N", "count the text of this group, and not the whole match",
-             [&](const std::string& n) {
+            {"fixed-strings,F", "", "treat REGEX as plain text", turn_on(options.is_literal)},
+            {"ascii", "", R"(\w, \d, \s and \b match only ASCII)", turn_on(options.is_ascii)},
+            {"group", "N", "count capture group N, not the whole match", [&](const std::string& n) {
                options.group = static_cast<int>(parse_number(n, "--group", 0, INT32_MAX));
              }}});
   Results results;

@@ -31,11 +31,11 @@ std::string take_job(CommandLine& line, Arguments& arguments) {
 
 void Results::add_options(CommandLine& line, JobSpec& spec) {
   line.add("Results",
-           {{"top", "N", "only the N most frequent, in that order",
+           {{"top", "N", "keep the N most frequent, or the first N of --order",
              [&](Text n) { spec.top = parse_number(n, "--top", 1, INT64_MAX); }},
-            {"min-count", "N", "leave out keys that occur less often",
+            {"min-count", "N", "leave out keys that occur fewer than N times",
              [this](Text n) { min_count = parse_number(n, "--min-count", 0, INT64_MAX); }},
-            {"order", "COLUMN", "largest first, by count or by a total such as sum_amount",
+            {"order", "COLUMN", "sort by count, or by a total such as sum_amount, largest first",
              [this](Text column) { order = column.empty() ? "''" : column; }}});
 }
 
@@ -62,19 +62,19 @@ void add_built_in_options(CommandLine& line, Command& command) {
   Select& select = command.spec.select;
   line.add(
       "Choosing text and rows",
-      {{"where", "'FIELD OP VALUE'", "keep the records that meet it; OP is = != < <= > >= ~ !~",
+      {{"where", "'FIELD OP VALUE'", "filter records; OP is = != < <= > >=, or ~ !~ for a regex",
         [&](Text condition) { select.where.push_back(condition); }}});
   line.add(
       "Numbers in fields",
-      {{"missing", "TEXT", "a cell that stands for no number, such as n/a",
+      {{"missing", "TEXT", "the text that marks a missing number, such as n/a",
         [&](Text text) { select.numbers.missing.push_back(text); }},
-       {"decimal-comma", "", "numbers are written 1,5",
+       {"decimal-comma", "", "numbers have a decimal comma, as in 1,5",
         [&](Text /*none*/) {
           if (select.numbers.format && select.numbers.point != ',')
             throw UsageError("--number-format shows the decimal point. Leave out --decimal-comma.");
           select.numbers.point = ',';
         }},
-       {"number-format", "SAMPLE", "how 1234.5 is written, such as '$1,234.50'",
+       {"number-format", "SAMPLE", "how the input would write 1234.5, such as '$1,234.50'",
         [&](Text sample) { select.numbers.set_format(sample); }}});
   add_job_options(line, command);
   command.prints_lone_input = true;

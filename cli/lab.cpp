@@ -1,10 +1,8 @@
 // splitmr lab
-#include <fcntl.h>
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 #include <splitmr/detail/console.h>
-#include <splitmr/detail/folder.h>
-#include <splitmr/detail/temporary.h>
+#include <splitmr/printable.h>
 #include <splitmr/stop_on_signal.h>
 
 #include <algorithm>
@@ -29,7 +27,7 @@ std::uint64_t take_number(Query& query, const std::string& name) {
   return parse_number(node ? node.mapped() : "", name, 0, INT64_MAX);
 }
 
-Response respond(const Request& request, const Bench& bench, Runs& runs) {
+Response respond(const Request& request, const Bench& bench, bool is_puzzle, Runs& runs) {
   Response response;
   JsonWriter json([&](std::string_view piece) { response.body += piece; });
   Query query = request.query;
@@ -37,13 +35,17 @@ Response respond(const Request& request, const Bench& bench, Runs& runs) {
   if (asked == "GET ") return {200, std::string(page), "text/html; charset=utf-8"};
   json.object();
   if (asked == "GET plan") {
-    bench.show_plan(query, json);
+    bench.show_plan(query, json.flag("is_puzzle", is_puzzle));
   } else if (asked == "GET curve") {
     bench.show_curve(query, json);
+  } else if (asked == "GET advice") {
+    bench.show_advice(query, json);
+  } else if (asked == "GET more" || asked == "GET fewer") {
+    bench.show_next_count(query, asked == "GET more", json);
   } else if (asked == "GET cut") {
     const std::uint64_t file = take_number(query, "file");
     const std::uint64_t offset = take_number(query, "offset");
-    show_cut(bench.plan_at(query), bench.layout(), file, offset, bench.has_bytes(), json);
+    show_cut(bench.plan_at(query), bench.layout_at(query), file, offset, bench.has_bytes(), json);
   } else if (asked == "POST run") {
     const Command command = bench.command_at(query);
     if (!command.program) throw UsageError("there is no job to run. Give one after --.");
@@ -64,21 +66,24 @@ Response respond(const Request& request, const Bench& bench, Runs& runs) {
   return response;
 }
 
-// Any user can read a command line, so the browser is given a private file that leads to the URL.
-void open_in_browser(const std::string& url, const std::string& folder) {
-  const std::string path = join_path(folder, "lab.html");
-  File(open(path.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0600), path)
-      .write(fmt::format(R"(<!DOCTYPE html><meta http-equiv="refresh" content="0; url={}">)", url));
-  setenv("SPLITMR_PAGE", path.c_str(), 1);
-  std::ignore = std::system("setsid xdg-open \"$SPLITMR_PAGE\" </dev/null >/dev/null 2>&1 &");
-  unsetenv("SPLITMR_PAGE");
+// Names the box, so that the page can show the message beside it.
+Response refusal_of(const BadBox& error) {
+  Response response{400};
+  JsonWriter json([&](std::string_view piece) { response.body += piece; });
+  json.object().text("box", error.name).text("message", error.what()).end();
+  return response;
+}
+
+void open_in_browser(const std::string& url) {
+  std::ignore = std::system(
+      fmt::format("setsid xdg-open {} </dev/null >/dev/null 2>&1 &", shell_word(url)).c_str());
 }
 
 // What, on a command line of splits, stands for the same files.
 Arguments input_words(const std::vector<GivenOption>& given, const Arguments& inputs) {
-  constexpr std::string_view naming[] = {"size",      "listing",      "recursive", "include",
-                                         "exclude",   "hidden",       "binary",    "encoding",
-                                         "delimiter", "record-start", "row-group"};
+  constexpr std::string_view naming[] = {"size",      "listing",     "recursive", "include",
+                                         "exclude",   "hidden",      "binary",    "encoding",
+                                         "delimiter", "record-start"};
   Arguments words;
   for (const GivenOption& option : given) {
     if (std::ranges::count(naming, option.name) > 0)
@@ -95,9 +100,9 @@ Arguments input_words(const std::vector<GivenOption>& given, const Arguments& in
 int lab(const Arguments& arguments) {
   CommandLine line(
       {"splitmr lab [options] [INPUT...] [-- JOB ARGS...]",
-       "Serves a private page on which to drag the split settings, and see the splits, the bytes "
-       "at each cut and a cluster's waves. With a JOB, whose ARGS have no INPUT or OUTPUT, a "
-       "button runs it. With no input it opens on a puzzle. Ctrl-C ends it.",
+       "Serves a private page where you drag the split settings. It shows the splits, the bytes at "
+       "each cut, the stragglers and the best settings for a cluster. If you name a JOB, with no "
+       "INPUT or OUTPUT, a button runs it. With no input, the page shows a puzzle. Ctrl-C ends it.",
        "splitmr lab\nsplitmr lab book.txt -- wordcount\n"
        "splitmr lab --listing logs.txt --planner spark --slots 64"});
   Command command;
@@ -116,11 +121,13 @@ int lab(const Arguments& arguments) {
   const auto job_words = std::ranges::find(arguments, "--");
   JobSpec& spec = command.spec;
   spec.inputs = line.parse({arguments.begin(), job_words}, 0);
+  bool is_puzzle = false;
   if (spec.inputs.empty() && !source.is_absent()) {
     const bool has_sizes =
         spec.maps || spec.settings.is_set(keys::min_split) || spec.settings.is_set(keys::max_split);
     line.parse({"--size", "311349250"}, 0);
-    if (!has_sizes) line.parse({"--min-split", "301349250", "--max-split", "10000"}, 0);
+    is_puzzle = !has_sizes;
+    if (is_puzzle) line.parse({"--min-split", "301349250", "--max-split", "10000"}, 0);
   }
   if (job_words != arguments.end()) {
     const Subcommand* job =
@@ -138,16 +145,15 @@ int lab(const Arguments& arguments) {
   Runs runs(signals.token());
   Server server(port, [&](const Request& request) -> Response {
     try {
-      return respond(request, bench, runs);
+      return respond(request, bench, is_puzzle, runs);
+    } catch (const BadBox& error) {
+      return refusal_of(error);
     } catch (const std::exception& error) {
       return refusal(400, error.what());
     }
   });
-  std::unique_ptr<const Temporary> folder;
-  if (!stays_closed && (getenv("DISPLAY") != nullptr || getenv("WAYLAND_DISPLAY") != nullptr)) {
-    folder.reset(new auto(Temporary::private_folder(spec.temp_dir, signals.token())));
-    open_in_browser(server.url(), folder->path());
-  }
+  if (!stays_closed && (getenv("DISPLAY") != nullptr || getenv("WAYLAND_DISPLAY") != nullptr))
+    open_in_browser(server.url_for_command_line());
   print(server.url() + "\n");
   if (!command.quiet)
     print_message("Open that address in a browser. Ctrl-C ends the laboratory.\n");

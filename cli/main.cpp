@@ -12,19 +12,22 @@
 namespace splitmr::cli {
 namespace {
 
+int jar(const Arguments& arguments);
+
 constexpr Subcommand subcommands[] = {
-    {"wordcount", "count the words of some text", wordcount},
-    {"count", "count rows, and total their numbers, by any fields", count},
+    {"wordcount", "count the words in text", wordcount},
+    {"count", "group rows by any fields, and count or total them", count},
     {"grep", "count the matches of a pattern, most frequent first", grep, run_grep},
-    {"sort", "sort lines or rows, by their bytes or by keys", sort},
+    {"sort", "sort lines, or the rows of a table", sort},
     {"streaming", "run a Hadoop Streaming job: any commands as mapper and reducer", streaming},
-    {"python", "run a job that is written in Python, with mrjob's classes", python},
-    {"splits", "show how the input is cut into maps, and why", nullptr, splits},
+    {"jar", "run a Streaming job from a `hadoop jar` command line (no Java)", nullptr, jar},
+    {"python", "run a Python job that uses mrjob's API", python},
+    {"splits", "show how the input is cut into splits, and why", nullptr, splits},
     {"records", "show what each map reads", nullptr, records},
-    {"advise", "say which split settings suit a cluster", nullptr, advise},
+    {"advise", "recommend split settings for a cluster", nullptr, advise},
     {"lab", "open a live page: drag the split settings, and see what they do", nullptr, lab},
     {"sweep", "run one job at several split settings, and compare them", nullptr, sweep},
-    {"check", "find out whether a cluster would give a job the same answer", nullptr, check},
+    {"check", "test whether a job would give the same answer on a cluster", nullptr, check},
     {"settings", "list every setting, with its source and meaning", nullptr, settings},
     {"new", "write a starter job, in C++ or Python", nullptr, new_job},
 };
@@ -49,7 +52,6 @@ Examples:
   splitmr splits --max-split 10m big.txt
 )";
   return text +
-         "\n`splitmr jar STREAMING.jar ARGS...` is `splitmr streaming ARGS...`."
          "\n`splitmr COMMAND -h` shows a command's common options, and --help all of "
          "them.\n`splitmr --version` prints the version.\n";
 }
@@ -81,7 +83,6 @@ int run(const Arguments& arguments) {
   }
   const std::string& name = arguments.front();
   const Arguments rest(arguments.begin() + 1, arguments.end());
-  if (name == "jar") return run(without_jar(rest));
   if (name == "help" && !rest.empty()) return run({rest.front(), "--help"});
   if (name == "help" || name == "--help" || name == "-h" || name == "--version") {
     print(name == "--version" ? fmt::format("splitmr {}\n", version()) : help(name != "-h"));
@@ -95,6 +96,8 @@ int run(const Arguments& arguments) {
   execute(command);
   return 0;
 }
+
+int jar(const Arguments& arguments) { return run(without_jar(arguments)); }
 
 }  // namespace
 
@@ -111,6 +114,10 @@ const Subcommand& find_subcommand(std::string_view name) {
     if (subcommand.name == name) return subcommand;
     names.emplace_back(subcommand.name);
   }
+  if (name == "fs" || name == "dfs")
+    throw UsageError(
+        "splitmr has no HDFS. Its inputs and outputs are ordinary files, so use ls, cat, cp and "
+        "rm.");
   throw UsageError(fmt::format(
       "there is no command {}. {}`splitmr --help` lists the commands.", printable(name),
       name.starts_with('-') ? "Options follow the command; " : did_you_mean(name, names)));

@@ -109,17 +109,18 @@ std::string what_to_do_next(const std::string& folder, std::string_view language
 }  // namespace
 
 int new_job(const Arguments& arguments) {
-  CommandLine line({"splitmr new [--python | --streaming] DIR",
-                    "Writes a job that runs as it is, with a test and sample input, and prints the "
-                    "commands to type next. It never writes over a file.",
-                    "splitmr new my-job\nsplitmr new --python my-script"});
+  CommandLine line(
+      {"splitmr new [--python | --streaming] DIR",
+       "Writes a working word count in DIR, with a test and sample input, and prints the commands "
+       "to run it. The default language is C++. It never overwrites a file.",
+       "splitmr new my-job\nsplitmr new --python my-script\nsplitmr new --streaming my-scripts"});
   std::string language = "cpp";
   const auto choose = [&](const char* name, const char* help) -> Option {
     return {name, "", help, [&, name](const std::string& /*none*/) { language = name; }};
   };
   line.add("Language (default: C++)",
-           {choose("python", "a class with a mapper, a combiner and a reducer"),
-            choose("streaming", "two scripts in Python, for Hadoop Streaming")});
+           {choose("python", "a Python class with a mapper, a combiner and a reducer"),
+            choose("streaming", "two Python scripts, for Hadoop Streaming")});
   const Arguments folders = line.parse(arguments, 1);
   const std::string& folder = folders.front();
   if (folders.size() > 1 || folder.empty()) {

@@ -22,15 +22,16 @@ std::string short_size(std::int64_t bytes) {
 }
 
 void PlanSource::add_options(CommandLine& line) {
-  line.add("In place of INPUT",
-           {{"size", "SIZE", "plan a file of this size, such as 1.5g; repeat it for more files",
-             [this](const std::string& size) { sizes.push_back(parse_amount(size, "--size")); }},
-            {"listing", "FILE",
-             "plan the files that `hdfs dfs -ls`, `aws s3 ls` or `ls -l` printed; - is stdin",
-             [this](const std::string& path) { listings.push_back(path); }}});
+  line.add(
+      "Instead of INPUT",
+      {{"size", "SIZE", "assume a file of this size, such as 1.5g; repeatable",
+        [this](const std::string& size) { sizes.push_back(parse_amount(size, "--size")); }},
+       {"listing", "FILE",
+        "assume the files in this output of `hdfs dfs -ls`, `aws s3 ls` or `ls -l`; - is stdin",
+        [this](const std::string& path) { listings.push_back(path); }}});
   line.add("Parquet", {{"row-group", "SIZE",
-                        "the size of the row groups of each --size, and of each Parquet file whose "
-                        "footer cannot be read",
+                        "the row group size to assume for --size, and for Parquet files whose "
+                        "footers cannot be read",
                         [this](const std::string& size) {
                           row_group = parse_amount(size, "--row-group");
                           if (row_group == 0)

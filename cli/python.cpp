@@ -13,16 +13,16 @@ namespace splitmr::cli {
 void python(const Arguments& arguments, Command& command) {
   CommandLine line(
       {"splitmr python JOB.py [options] INPUT... [OUTPUT] [-- THE JOB'S OWN ARGUMENTS]",
-       "Runs a job that is written with mrjob's classes, under the python3 on PATH. mrjob need not "
-       "be installed. OUTPUT is a new folder, or - to print the result, which is the default for "
-       "one INPUT.",
+       "Runs a Python job that uses mrjob's API. mrjob need not be installed. The job runs under "
+       "$SPLITMR_PYTHON, which pip's splitmr sets, or else python3. OUTPUT is a new folder, or - "
+       "to print the result. With one INPUT, the default is to print.",
        "splitmr python word_count.py book.txt\n"
        "splitmr python top_words.py --steps kept books/ -o top.txt -- --count 20\n"
        "PYTHONPATH=$(splitmr python --path) python3 test_job.py"});
   python::Script script{python_folder()};
   line.add("Python", {{"class", "NAME", "the job's class (default: the one that the file runs)",
                        [&](const std::string& name) { script.class_name = name; }},
-                      {"path", "", "print the folder that holds the Python package, and stop",
+                      {"path", "", "print the folder of the Python package, and exit",
                        [&](const std::string& /*none*/) {
                          print(script.library + "\n");
                          throw HelpShown();
@@ -30,6 +30,7 @@ void python(const Arguments& arguments, Command& command) {
   add_step_options(line, command);
   add_field_option(line, command.spec);
   add_job_options(line, command);
+  for (const char* refused : {"--stream", "--task"}) line.find(refused)->help.clear();
   command.prints_lone_input = true;
 
   const auto own = std::ranges::find(arguments, "--");

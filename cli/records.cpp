@@ -10,8 +10,8 @@ namespace splitmr::cli {
 int records(const Arguments& arguments) {
   CommandLine line(
       {"splitmr records [options] INPUT...",
-       "Shows the records that each map reads, and the bytes that it skips at its "
-       "start and reads past its end. For Parquet, it shows the row groups that each holds.",
+       "Shows the records that each map reads. It also shows the bytes that a map skips at the "
+       "start of its split, and reads past the end. For Parquet, it shows each map's row groups.",
        "splitmr records --max-split 20 notes.txt\n"
        "splitmr records --maps 3 --json notes.txt"});
   JobSpec spec;

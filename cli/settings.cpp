@@ -34,10 +34,10 @@ std::string_view meaning_of(std::string_view key) {
 }  // namespace
 
 int settings(const Arguments& arguments) {
-  CommandLine line(
-      {"splitmr settings [options]",
-       "Lists every setting in force under these options, with its source and meaning.",
-       "splitmr settings\nsplitmr settings -conf mapred-site.xml --max-split 64m"});
+  CommandLine line({"splitmr settings [options]",
+                    "Lists every setting that a job with these options would use: its value, where "
+                    "the value came from, and what it means.",
+                    "splitmr settings\nsplitmr settings -conf mapred-site.xml --max-split 64m"});
   Command command;
   add_job_options(line, command);
   if (const Arguments extra = line.parse(arguments, 0); !extra.empty()) {

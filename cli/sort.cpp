@@ -104,35 +104,37 @@ void keep_header(JobSpec& spec) {
 }  // namespace
 
 void sort(const Arguments& arguments, Command& command) {
-  CommandLine line({"splitmr sort [options] INPUT... [OUTPUT]",
-                    "Sorts lines as `LC_ALL=C sort` does, or a table's rows by its columns. "
-                    "Joined, the parts are in order.",
-                    "splitmr sort names.txt\n"
-                    "splitmr sort -t';' -k2,2nr -k1,1 readings.txt -o sorted.txt\n"
-                    "splitmr sort --by amount:nr,city orders.csv -o sorted.csv\n"
-                    "splitmr sort --memory 256m --reduces 8 --compress zstd huge.txt sorted/"});
+  CommandLine line(
+      {"splitmr sort [options] INPUT... [OUTPUT]",
+       "Sorts lines as `LC_ALL=C sort` does, or a table's rows by its columns. With one INPUT, or "
+       "OUTPUT -, it prints the result. Otherwise OUTPUT is a new folder.",
+       "splitmr sort names.txt\n"
+       "splitmr sort -t';' -k2,2nr -k1,1 readings.txt -o sorted.txt\n"
+       "splitmr sort --by amount:nr,city orders.csv -o sorted.csv\n"
+       "splitmr sort --memory 256m --reduces 8 --compress zstd huge.txt sorted/"});
   SortKeys sort;
   Ordering global;
   bool is_stable = false;
   const auto letter = [&](Text name, Text help) {
     return Option{name, "", help, [&global, name](Text /*none*/) { global.add(name.back()); }};
   };
-  line.add("Order", {{"key,k", "KEY", "FIELD[.CHAR][LETTERS][,FIELD[.CHAR][LETTERS]], as in 2,2nr",
-                      [&](Text key) { sort.keys.emplace_back(key); }},
-                     {"by", "FIELD[:LETTERS],...", "a table's columns; its header stays on top",
-                      [&](Text list) {
-                        for (std::string& key : split_list(list))
-                          add_named_key(std::move(key), sort);
-                      }},
-                     letter("ignore-leading-blanks,b", "skip the whitespace before a key"),
-                     letter("ignore-case,f", "take a to z as A to Z"),
-                     letter("numeric-sort,n", "by the number that a key starts with"),
-                     letter("general-numeric-sort,g", "the same, with exponents, inf and nan"),
-                     letter("human-numeric-sort,h", "by sizes such as 2K and 1.5G"),
-                     letter("version-sort,V", "by the numbers within text: a2 before a10"),
-                     letter("reverse,r", "largest first"),
-                     {"stable,s", "", "keep ties in input order", turn_on(is_stable)},
-                     {"unique,u", "", "keep only the first of each tie", turn_on(sort.is_unique)}});
+  line.add("Order",
+           {{"key,k", "KEY",
+             "a key as in GNU sort, such as 2,2nr: FIELD[.CHAR][LETTERS][,FIELD[.CHAR][LETTERS]]",
+             [&](Text key) { sort.keys.emplace_back(key); }},
+            {"by", "FIELD[:LETTERS],...", "sort a table by these columns, such as amount:nr",
+             [&](Text list) {
+               for (std::string& key : split_list(list)) add_named_key(std::move(key), sort);
+             }},
+            letter("ignore-leading-blanks,b", "skip the whitespace before a key"),
+            letter("ignore-case,f", "ignore the case of ASCII letters"),
+            letter("numeric-sort,n", "compare the number at the start of each key"),
+            letter("general-numeric-sort,g", "like -n, but also read exponents, inf and nan"),
+            letter("human-numeric-sort,h", "compare sizes such as 2K and 1.5G"),
+            letter("version-sort,V", "compare version numbers: a2 comes before a10"),
+            letter("reverse,r", "reverse the order"),
+            {"stable,s", "", "keep records with equal keys in input order", turn_on(is_stable)},
+            {"unique,u", "", "keep only the first record with each key", turn_on(sort.is_unique)}});
   add_built_in_options(line, command);
   line.find("--recursive")->name = "recursive";  // Here -r is GNU sort's.
   JobSpec& spec = command.spec;

@@ -75,7 +75,7 @@ void write_plan_report(const std::string& path, const JobPlan& job, const Parque
 
 int splits(const Arguments& arguments) {
   CommandLine line({"splitmr splits [options] INPUT...",
-                    "Shows how the input is cut into maps, and why.",
+                    "Shows how the input is cut into splits, and why. Each split is one map.",
                     "splitmr splits --max-split 10m big.txt\n"
                     "splitmr splits --maps 2 --size 311349250\n"
                     "hdfs dfs -ls -R /logs | splitmr splits --listing - --summary"});
@@ -87,7 +87,7 @@ int splits(const Arguments& arguments) {
   std::string report;
   line.add("Showing", {{"json", "", "print JSON", turn_on(json)},
                        {"summary", "", "leave out the list of splits", turn_on(summary)},
-                       {"report", "FILE.html", "draw the cuts in one page",
+                       {"report", "FILE.html", "write a web page of the splits",
                         [&](const std::string& path) { report = path; }}});
   source.add_options(line);
   add_plan_options(line, spec, quiet);

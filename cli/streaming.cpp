@@ -144,9 +144,9 @@ StreamingJob parse_step(const Arguments& arguments, Command& command, bool takes
                         std::vector<StreamingJob::ShippedFile>& files) {
   CommandLine line(
       {"splitmr streaming [options] -input IN... -output OUTPUT -mapper CMD [-reducer CMD]",
-       "Runs a Hadoop Streaming job: the mapper and reducer are commands that read and print "
-       "lines. Hadoop's options take one dash or two. OUTPUT is a new folder, or - to print the "
-       "result.",
+       "Runs a Hadoop Streaming job. The mapper and reducer are commands that read and print "
+       "lines. Hadoop's options take one dash or two. `splitmr jar STREAMING.jar` is the same "
+       "command, written as for `hadoop jar`. Java jobs do not run.",
        "splitmr streaming -input books/ -output counts/ -mapper map.py -reducer reduce.py\n"
        "splitmr streaming -input app.log -output - -mapper 'cut -d\" \" -f3' -reducer 'uniq -c'\n"
        "splitmr streaming -input books/ -output top/ -mapper a.py -reducer b.py --then -reducer "
@@ -157,28 +157,32 @@ StreamingJob parse_step(const Arguments& arguments, Command& command, bool takes
   std::optional<std::int64_t> reduces;
   line.add(
       "Hadoop's options",
-      {{"input", "PATH", "a file, a folder, a glob or -; repeatable",
+      {{"input", "PATH", "a file, folder or glob, or - for stdin; repeatable",
         [&](Text path) { spec.inputs.push_back(path); }},
-       {"output", "PATH", "a new folder, or -",
+       {"output", "PATH", "a new folder, or - to print the result",
         [&](Text path) {
           if (std::ranges::count(command.given, "output", &GivenOption::name) > 0)
             throw UsageError("-output is given twice. Give it once.");
           if (takes_output) spec.output = path;
         }},
-       command_option("mapper", "default: lines pass through", job.mapper),
-       command_option("combiner", "runs on each map's sorted output", job.combiner),
-       command_option("reducer", "or NONE, or aggregate; default: lines pass through", job.reducer),
-       command_option("partitioner", "prints a reduce's number for each line; or a class",
-                      job.partitioner),
-       {"file", "PATH", "ship a copy of this file to the commands' folder; repeatable",
+       command_option("mapper", "the map command (default: lines pass through)", job.mapper),
+       command_option("combiner", "a command to run on each map's sorted output", job.combiner),
+       command_option("reducer",
+                      "the reduce command, NONE or aggregate (default: lines pass through)",
+                      job.reducer),
+       command_option(
+           "partitioner",
+           "a command that prints a reduce number for each line, or a Hadoop partitioner class",
+           job.partitioner),
+       {"file", "PATH", "copy this file to the commands' working folder; repeatable",
         [&](Text path) { ship(job, path); }},
-       {"files", "PATH[#NAME],...", "the same for several, with other names if you like",
+       {"files", "PATH[#NAME],...", "copy several files there; #NAME renames one",
         [&](Text list) { ship_list(job, list, false); }},
-       {"archives", "PATH[#NAME],...", "ship zip or tar files, each unpacked as a folder",
+       {"archives", "PATH[#NAME],...", "unpack zip or tar files there, each as a folder",
         [&](Text list) { ship_list(job, list, true); }},
-       {"cmdenv", "NAME=VALUE", "add to the commands' environment",
+       {"cmdenv", "NAME=VALUE", "set an environment variable for the commands",
         [&](Text variable) { job.environment.push_back(parse_variable(variable)); }},
-       {"lazyOutput", "", "leave out the parts that would be empty", turn_on(job.is_lazy)},
+       {"lazyOutput", "", "do not write empty output files", turn_on(job.is_lazy)},
        {"verbose", "", "announce each command as it starts", turn_on(job.is_verbose)}});
   // Hadoop's aliases, and its options that can change nothing here. Only the manual lists them.
   line.add(
@@ -197,7 +201,7 @@ StreamingJob parse_step(const Arguments& arguments, Command& command, bool takes
        only("jt", {"local"}, "it runs on this machine only")});
   line.add("Streaming",
            {{"verbatim", "", "keep lines as printed, with no added tab", turn_on(job.is_verbatim)},
-            {"value-order", "ORDER", "of one key's values: sorted (default) or input",
+            {"value-order", "ORDER", "the order of each key's values: sorted (default) or input",
              [&](Text order) {
                job.sorts_values = choice_index(order, "--value-order", {"sorted", "input"}) == 0;
              }},

@@ -151,6 +151,7 @@ SweepResults run_all(const SweepRequest& request, const Command& common) {
   }
   if (!common.report.empty()) {
     write_report(common.report, first.plan->splits, signals.token(), [&](JsonWriter& json) {
+      json.text("job", printable(common.name)).flag("has_steps", first.plan->index.has_value());
       add_job(json, common, *first.plan, first.plan->splits.total_bytes());
       results.add_members(json, /*with_records=*/false);
     });

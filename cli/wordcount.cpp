@@ -59,7 +59,8 @@ std::string read_stop_words(const std::string& path, Command& command) {
 void wordcount(const Arguments& arguments, Command& command) {
   CommandLine line({"splitmr wordcount [options] INPUT... [OUTPUT]",
                     "Writes `word TAB count` for each word, in byte order. An INPUT is a file, a "
-                    "folder, a glob or -. OUTPUT is a new folder; with none, or -, it prints.",
+                    "folder, a glob, or - for standard input. OUTPUT is a new folder, or - to "
+                    "print the result. With one INPUT, the default is to print.",
                     "splitmr wordcount book.txt\n"
                     "splitmr wordcount --words unicode --top 20 'books/*.txt'\n"
                     "splitmr wordcount --field text docs.jsonl -o words.tsv\n"
@@ -70,17 +71,18 @@ void wordcount(const Arguments& arguments, Command& command) {
   line.add(
       "Words",
       {{"words", "RULE",
-        "hadoop (default): split at whitespace; unicode: no punctuation or case; gpt2; cl100k",
+        "hadoop (default) splits at whitespace; unicode ignores punctuation and case; gpt2 and "
+        "cl100k give pre-tokens",
         [&](Text name) {
           job.rule = parse_choice<Rule>(name, "--words", {"hadoop", "unicode", "gpt2", "cl100k"});
         }},
-       {"word-pattern", "REGEX", "words are its matches",
+       {"word-pattern", "REGEX", "count the matches of REGEX as the words",
         [&](Text regex) { job.pattern.emplace(regex); }},
-       {"stop-words", "FILE", "leave out the words of this file",
+       {"stop-words", "FILE", "leave out the words that this file lists",
         [&](Text path) { stop_files.push_back(path); }},
-       {"ngram", "N", "count runs of N words within a record",
+       {"ngram", "N", "count sequences of N words within a record",
         [&](Text n) { job.length = parse_number(n, "--ngram", 1, 100); }},
-       {"documents", "", "count a word once for each record that holds it",
+       {"documents", "", "count a word once for each record that contains it",
         turn_on(job.counts_documents)}});
   Results results;
   results.add_options(line, spec);

@@ -45,7 +45,15 @@ struct Counting {
         : totals.empty() ? record.whole()
                          : "");
   } catch (const splitmr::BadRecord& error) {
-    splitmr::refuse_record(*out.task().chunk->file, record.offset, error.what());
+    splitmr::refuse_record(*out.task().chunk->file, record.offset, error);
+  }
+
+  std::string describe_key(std::string_view key) const {
+    if (key_fields <= 1) return std::string(key);
+    std::string text;
+    std::string buffer;
+    splitmr::split_key(key, buffer, [&](std::string_view cell) { text.append(cell) += ' '; });
+    return text.substr(0, text.size() - 1);
   }
 
   // `text_of` gives the text of a Total.
@@ -114,6 +122,8 @@ struct CountTotals : Counting {
 
   mutable std::vector<splitmr::DecimalTotals> numbers;  // of each totalled field
   mutable std::vector<std::int64_t> distinct_counts;
+
+  std::string describe_key(const Key& key) const { return Counting::describe_key(get<0>(key)); }
 
   static __int128_t sum_of(const Value& value) {
     return __int128_t{get<1>(value)} << 64 | get<2>(value);

@@ -20,6 +20,9 @@ struct SortKeys {
   mutable std::string bytes;
   mutable splitmr::Cells cells;
 
+  // A key's bytes cannot be turned back into text.
+  static std::string describe_key(std::string_view /*key*/) { return "(a sort key)"; }
+
   // They last until the next call. Under -u and --by, the last says whether the record
   // lacks a field.
   std::string& bytes_of(const splitmr::Record& record, const splitmr::TaskHandle& out) const {
@@ -42,7 +45,7 @@ struct SortKeys {
       }
       if (is_unique) bytes += cells.lacks_any() ? '\1' : '\0';
     } catch (const splitmr::BadRecord& error) {
-      splitmr::refuse_record(*out.task().chunk->file, record.offset, error.what());
+      splitmr::refuse_record(*out.task().chunk->file, record.offset, error);
     }
     return bytes;
   }

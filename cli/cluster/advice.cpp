@@ -46,7 +46,9 @@ std::vector<Straggler> stragglers_of(const JobPlan& job, const ParquetLayout& la
   for (const auto& [seconds, count, series] : tasks) {
     if (seconds <= much_longer * std::max(ordinary, work / static_cast<double>(cluster.slots)))
       break;
-    const auto bytes = [&](const Chunk& chunk) { return layout.bytes_read_by(chunk); };
+    const auto bytes = [&](const Chunk& chunk) {
+      return static_cast<double>(layout.bytes_read_by(chunk)) * ratio_of(*chunk.file);
+    };
     const InputFile* file = std::ranges::max(plan.chunks(*series), {}, bytes).file;
     if (!named.insert(file).second) continue;
     const bool is_whole = plan.chunks(*series).size() == 1 && !job.format->can_split(*file);
@@ -54,7 +56,8 @@ std::vector<Straggler> stragglers_of(const JobPlan& job, const ParquetLayout& la
     found.push_back({file->path, seconds,
                      is_whole       ? why_whole(*file)
                      : is_row_group ? "a row group"
-                                    : ""});
+                                    : "",
+                     plan.chunks(*series).size() - 1});
   }
   return found;
 }
@@ -141,21 +144,27 @@ void remark_on_whole_files(const Plan& plan, const Cluster& cluster, Advice& adv
   if (best.seconds <= much_longer * (share + cluster.task_start)) return;
   std::map<std::string, std::vector<std::pair<double, std::string_view>>> by_cause;
   const auto text = text_format();
+  bool is_to_blame = false;
   for (const InputFile& file : plan.files()) {
     const double seconds = cluster.seconds_for(static_cast<double>(file.size) * ratio_of(file));
-    if (!text->can_split(file) && seconds >= best.seconds - share)
+    if (text->can_split(file)) continue;
+    is_to_blame |= seconds >= best.seconds - share;
+    // Also list each file that would be a straggler once the slowest one is split.
+    if (seconds >= std::min(best.seconds - share, much_longer * (share + cluster.task_start)))
       by_cause[why_whole(file)].emplace_back(seconds, file.path);
   }
+  if (!is_to_blame) return;
   for (const auto& [cause, files] : by_cause) {
     const bool is_one = files.size() == 1;
     advice.remarks.push_back(fmt::format(
-        "{0} {1}, since {2} cannot be split, and no setting changes that.\n"
+        "{0} {1}, since {2} cannot be split, and no setting changes that.{5}\n"
         "Recompress {3} as bzip2, store {3} plain, or cut {3} into smaller files. Shared evenly, "
         "the work would take about {4}.",
         is_one ? printable(files.front().second) + " takes"
                : fmt::format("These {} {} files take up to", with_commas(files.size()), cause),
         duration(std::ranges::max(files).first), cause, is_one ? "it" : "them",
-        duration(share + cluster.task_start)));
+        duration(share + cluster.task_start),
+        is_one ? "" : " The slowest is " + printable(std::ranges::max(files).second) + "."));
   }
 }
 
@@ -239,6 +248,11 @@ void remark(JobPlan& job, const ParquetLayout& layout, const Cluster& cluster, A
 }
 
 }  // namespace
+
+std::string Straggler::input() const {
+  return printable(path) +
+         (other_chunks > 0 ? " and " + count_of(other_chunks, "other chunk") : "");
+}
 
 Advice advise(JobPlan job, const ParquetLayout& layout, const Cluster& cluster) {
   Advice advice{{options_of(job), "", estimate(job.splits, layout, cluster)}};

@@ -11,13 +11,17 @@ struct Choice {
   std::string to_paste;
   Estimate estimate;
   std::string format;
-  std::int64_t size = 0;  // 0 for the present settings
+  std::int64_t size = 0;  // of a split; 0 for the present settings
 };
 
 struct Straggler {
   std::string path;
   double seconds = 0;
-  std::string why_whole;  // empty if it can be split
+  std::string why_whole;         // empty if it can be split
+  std::size_t other_chunks = 0;  // that the same task reads. `path` is the slowest of all
+
+  // "a.gz", or "a.gz and 3 other chunks". It is printable.
+  std::string input() const;
 };
 
 struct Advice {

@@ -98,7 +98,7 @@ class Play {
     const MapNumbers numbers(plan);
     for (std::uint64_t index = 0; index < plan.maps(); ++index) {
       const Split split = plan.split(index);
-      Task task{cluster.seconds_for(split.chunks, layout), numbers.of_split(index), 0};
+      Task task{cluster.seconds_for(split.chunks, layout), numbers.of_split(index), index, 0};
       for (const Chunk& chunk : split.chunks) task.bytes += layout.bytes_read_by(chunk);
       waiting_.push_back(task);
     }
@@ -117,7 +117,8 @@ class Play {
       now_ = running_.begin()->first;
       end(running_.begin(), ended.task.will_fail ? "failed map" : ended.is_copy ? "copy" : "map");
       if (ended.task.will_fail)
-        waiting_.push_front({ended.task.seconds, ended.task.map, ended.task.bytes});
+        waiting_.push_front(
+            {ended.task.seconds, ended.task.map, ended.task.split, ended.task.bytes});
       if (!ended.has_twin) continue;
       end(std::ranges::find_if(
               running_, [&](const auto& other) { return other.second.task.map == ended.task.map; }),
@@ -130,6 +131,7 @@ class Play {
   struct Task {
     double seconds;
     std::uint64_t map;
+    std::uint64_t split;
     std::uint64_t bytes;
     bool will_fail = false;
   };
@@ -176,7 +178,8 @@ class Play {
              .thread = attempt.slot,
              .start = attempt.start,
              .end = now_,
-             .bytes = attempt.task.bytes},
+             .bytes = attempt.task.bytes,
+             .split_index = attempt.task.split},
             kind);
     idle_.insert(attempt.slot);
     running_.erase(which);

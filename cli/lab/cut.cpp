@@ -56,17 +56,52 @@ std::string take(ChunkBuffer& buffer, std::uint64_t end, std::uint64_t most) {
   return text;
 }
 
-// The offset of the last record that starts at or before `cut`.
-std::uint64_t start_of_cut_record(const InputFormat& format, const InputFile& file,
-                                  std::uint64_t cut) {
+struct Extent {
+  std::uint64_t start = 0;
+  std::uint64_t end = 0;
+};
+
+// The last record that starts at or before `cut`, with its line ending. It is empty if there is
+// none.
+Extent record_before(const InputFormat& format, const InputFile& file, std::uint64_t cut) {
   ReadContext context;
   for (std::uint64_t back = 4096;; back *= 16) {
     const Chunk before{&file, cut - std::min(cut, back), std::min(cut, back)};
     const std::unique_ptr<RecordReader> reader = format.open(before, context);
-    std::uint64_t start = 0;
-    for (Record record; reader->next(record);) start = record.offset;
-    if (start > 0 || before.start == 0) return start;
+    Extent last;
+    for (Record record; reader->next(record);) last = {record.offset, reader->offset()};
+    if (last.end > 0 || before.start == 0) return last;
   }
+}
+
+// The map that owns the first record after `cut`, or the last one before it; or nothing if there is
+// no such record. A chunk may own none, so this looks for the nearest whose reader gives one.
+std::optional<std::uint64_t> nearest_owner(const JobPlan& job, const InputFile& file,
+                                           std::uint64_t cut, bool is_after) {
+  const auto chunk_at_distance = [&](std::uint64_t distance) {
+    return chunk_at(job.splits, file, is_after ? cut + distance : cut - 1 - distance);
+  };
+  ReadContext context;
+  const auto has_record_within = [&](std::uint64_t distance) {
+    const Chunk far = chunk_at_distance(distance).chunk;
+    const Chunk between =
+        is_after ? Chunk{&file, cut, far.end() - cut} : Chunk{&file, far.start, cut - far.start};
+    Record record;
+    return job.format->open(between, context)->next(record);
+  };
+  const std::uint64_t farthest = (is_after ? file.size - cut : cut) - 1;
+  const std::uint64_t step = chunk_at_distance(0).chunk.length;
+  std::uint64_t low = 0;
+  std::uint64_t high = 0;
+  for (; !has_record_within(high); high = std::min(2 * high + step, farthest)) {
+    if (high == farthest) return std::nullopt;
+    low = high + 1;
+  }
+  while (chunk_at_distance(low).chunk.start != chunk_at_distance(high).chunk.start) {
+    const std::uint64_t middle = low + (high - low) / 2;
+    has_record_within(middle) ? high = middle : low = middle + 1;
+  }
+  return chunk_at_distance(high).map;
 }
 
 // What a cut in a Parquet file does to its row groups.
@@ -119,23 +154,23 @@ void show_cut(const JobPlan& job, const ParquetLayout& layout, std::size_t index
   const std::uint64_t first = job.format->open(rest, context)->offset();
   json.flag("is_compressed", !file.is_plain());
   if (file.is_plain()) {
-    const std::uint64_t record = start_of_cut_record(*job.format, file, cut);
+    const Extent record = record_before(*job.format, file, cut);
+    json.flag("is_in_record", cut < record.end);
     const std::uint64_t from = cut - std::min(cut, context_bytes);
     const Chunk before{&file, from, cut - from};
     ChunkBuffer buffer(before, context);
-    const std::string earlier = take(buffer, record, context_bytes);
+    const std::string earlier = take(buffer, cut < record.end ? record.start : cut, context_bytes);
     json.text("earlier", visible(whole_characters(earlier)))
         .text("begun", visible(take(buffer, cut, context_bytes)));
-    json.flag("starts_file", from == 0)
-        .number("owner", chunk_at(plan, file, std::max<std::uint64_t>(record, 1) - 1).map);
+    json.flag("starts_file", from == 0);
   }
   ChunkBuffer buffer(rest, context);
   const std::uint64_t start = buffer.offset();
   json.text("skipped", visible(take(buffer, first, most_shown)))
       .number("skipped_bytes", buffer.offset() - start);
   json.flag("is_abridged", buffer.offset() - start > most_shown);
-  json.number("next_owner",
-              file.is_plain() ? chunk_at(plan, file, std::max(first - 1, cut)).map : right.map);
+  if (const auto owner = nearest_owner(job, file, cut, false)) json.number("owner", *owner);
+  if (const auto owner = nearest_owner(job, file, cut, true)) json.number("next_owner", *owner);
   json.text("later", visible(whole_characters(take(buffer, first + context_bytes, context_bytes))));
   json.flag("ends_file", !buffer.fill_to(1));
 }

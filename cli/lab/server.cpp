@@ -18,6 +18,9 @@
 #include <boost/beast/http.hpp>
 #include <charconv>
 #include <deque>
+#include <fstream>
+#include <iterator>
+#include <sstream>
 
 namespace splitmr::cli {
 namespace {
@@ -63,6 +66,32 @@ bool starts_with_secret(std::string_view text, std::string_view secret) {
   return difference == 0;
 }
 
+// A tunnel such as ssh's may bring any port, and a browser leaves out port 80.
+bool is_loopback(std::string_view host) {
+  if (const std::size_t end = host.find_last_not_of("0123456789");
+      end != host.npos && host[end] == ':')
+    host = host.substr(0, end);
+  return host == "127.0.0.1" || host == "localhost" || host == "[::1]";
+}
+
+// Linux lists each socket with its two ends and its owner.
+bool is_from_this_user(const tcp::socket& socket) {
+  error_code error;
+  const auto in_hex = [](const tcp::endpoint& end) {
+    return fmt::format("{:08X}:{:04X}", htonl(end.address().to_v4().to_uint()), end.port());
+  };
+  const std::string client = in_hex(socket.remote_endpoint(error));
+  const std::string server = in_hex(socket.local_endpoint(error));
+  std::ifstream table("/proc/net/tcp");
+  for (std::string line; std::getline(table, line);) {
+    std::istringstream words(line);
+    const std::vector<std::string> fields(std::istream_iterator<std::string>(words), {});
+    if (fields.size() > 7 && fields[1] == client && fields[2] == server)
+      return fields[7] == std::to_string(geteuid());
+  }
+  return false;
+}
+
 // One request and its answer.
 struct Exchange {
   explicit Exchange(tcp::socket its_socket)
@@ -105,6 +134,7 @@ void answer(const std::shared_ptr<Exchange>& exchange, Response given) {
   http::response<http::string_body>& response = exchange->response;
   response.result(given.status);
   response.set(http::field::content_type, given.type);
+  if (!given.location.empty()) response.set(http::field::location, given.location);
   response.set(http::field::cache_control, "no-store");
   response.set("Content-Security-Policy",
                "default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'; "
@@ -145,7 +175,7 @@ struct Server::State {
     limit_time(exchange);
     http::async_read(exchange->socket, exchange->buffer, exchange->parser,
                      [this, exchange](const error_code& error, std::size_t /*bytes*/) {
-                       answer(exchange, !error ? respond(exchange->parser.get())
+                       answer(exchange, !error ? respond(*exchange)
                                         : error == http::error::header_limit
                                             ? refusal(431, "The request is too long.")
                                         : error == http::error::body_limit
@@ -154,13 +184,17 @@ struct Server::State {
                      });
   }
 
-  Response respond(const http::request<http::string_body>& request) const {
+  Response respond(const Exchange& exchange) {
+    const http::request<http::string_body>& request = exchange.parser.get();
     const std::string host(request[http::field::host]);
     const std::string target(request.target());
-    const bool is_our_host = request.count(http::field::host) == 1 &&
-                             (host == "127.0.0.1:" + port || host == "localhost:" + port);
+    const bool is_our_host = request.count(http::field::host) == 1 && is_loopback(host);
     const bool is_our_page =
         request.count(http::field::origin) == 0 || request[http::field::origin] == "http://" + host;
+    if (is_our_host && !ticket.empty() && target == ticket && is_from_this_user(exchange.socket)) {
+      ticket.clear();
+      return {.status = 303, .location = root};
+    }
     if (!is_our_host || !is_our_page || !starts_with_secret(target, root))
       return refusal(403, "Open the address that splitmr lab printed, in full.");
     if (request.method() != http::verb::get && request.method() != http::verb::post)
@@ -173,6 +207,7 @@ struct Server::State {
 
   Handler handler;
   std::string root = with_random_digits(with_random_digits("/")) + "/";
+  std::string ticket;  // a path that leads to the root; empty once it is used
   std::string port;
   asio::io_context io{1};
   tcp::acceptor acceptor{io};
@@ -192,6 +227,11 @@ Server::Server(std::uint16_t port, Handler handler) try : state_(std::make_uniqu
 Server::~Server() = default;
 
 std::string Server::url() const { return "http://127.0.0.1:" + state_->port + state_->root; }
+
+std::string Server::url_for_command_line() {
+  state_->ticket = with_random_digits("/open-");
+  return "http://127.0.0.1:" + state_->port + state_->ticket;
+}
 
 void Server::run() {
   state_->accept();

@@ -25,6 +25,7 @@ struct Response {
   int status = 200;
   std::string body;
   const char* type = "application/json";
+  std::string location;  // of a redirect
 };
 
 inline Response refusal(int status, std::string why) {
@@ -40,6 +41,9 @@ class Server {
   ~Server();
 
   std::string url() const;
+  // Any user can read a command line. So this URL leads to the other only once, and only for a
+  // process of this user.
+  std::string url_for_command_line();
   // Answers one request at a time, for ever.
   void run();
 

@@ -102,9 +102,13 @@ std::string SweepResults::text() const {
   const SweepRun* other = first_to_differ();
   const std::string why = lesson();
   return fmt::format(
-      "{}\n{}\nSkew is the largest task over the mean: in bytes for maps, in records for reduces.\n"
+      "{}\n{}\n{}Skew is the largest task over the mean: in bytes for maps, in records for "
+      "reduces.\n"
       "{}\n\n{}",
       figures(runs), chart(runs),
+      runs.size() > 1
+          ? "The fastest run was " + std::ranges::min(runs, {}, &SweepRun::seconds).options + ".\n"
+          : "",
       is_classic ? "Run as --classic, with one thread and one combine for each task, as in Hadoop. "
                    "--helping lifts that."
                  : "Run with --helping: threads share tasks, which hides what a setting costs on "

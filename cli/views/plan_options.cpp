@@ -22,7 +22,7 @@ Arguments options_of(const JobPlan& job) {
   };
   // A job such as count takes a table by its suffix, which splits would not.
   const auto is_csv = [&](const InputFile& file) {
-    return has_suffix(file.path, ".csv") && !job.format->hadoop_can_read(file);
+    return has_suffix(file.path, ".csv") && job.format->name() == "csv, jsonl or text";
   };
   const bool has_format = job.settings.is_set(keys::input_format);
   add(has_format || (job.splits.maps() > 0 && std::ranges::all_of(job.splits.files(), is_csv)),

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+import shlex
 import subprocess
 import sys
 import tempfile
@@ -46,12 +47,13 @@ class Result:
 
     def _repr_html_(self) -> str:
         if self._rows is None:
-            return drawing.frame(self._report)
+            return drawing.caption("The rows were saved.") + drawing.frame(self._report)
         first = [row if isinstance(row, tuple) else (row,) for row in self._rows[:SHOWN]]
         count = len(self._rows)
-        caption = (f"The first {SHOWN} of {count:,} rows" if count > SHOWN
-                   else "1 row" if count == 1 else f"{count} rows")
-        return drawing.table(self.columns, first, caption) + drawing.frame(self._report)
+        text = (f"The first {SHOWN} of {count:,} rows" if count > SHOWN
+                else "1 row" if count == 1 else f"{count} rows")
+        return (drawing.table(self.columns, first) + drawing.caption(text)
+                + drawing.frame(self._report))
 
 
 class Plan:
@@ -74,26 +76,27 @@ class Plan:
         return f"<splitmr.Plan: maps={self.maps:,}, split_size={self.split_size:,}>"
 
     def _repr_html_(self) -> str:
-        return drawing.frame(self._report)
+        text = "1 map" if self.maps == 1 else f"{self.maps:,} maps"
+        return drawing.caption(text) + drawing.frame(self._report)
 
 
-def run(job: Operand | type[MRJob], /, *operands: Operand, args: Iterable[object] = (),
-        **options: object) -> Result:
+def run(job: Operand | type[MRJob], /, *operands: Operand | Iterable[Operand],
+        args: Iterable[object] = (), **options: object) -> Result:
     """Runs a built-in job, an MRJob class or a job's file.
 
-    The operands are its inputs, after the pattern for grep. The keywords are the command's options,
-    as in max_split="10m". `args` are a Python job's own arguments.
+    The operands are its inputs or lists of them, after the pattern for grep. The keywords are the
+    command's options, as in max_split="10m". `args` are a Python job's own arguments.
     """
-    words = words_of(options)
     if job == "grep" and operands and not {"e", "regexp"} & set(options):
-        words, operands = [*words, "-e", os.fspath(operands[0])], operands[1:]
+        options["regexp"], operands = operands[0], operands[1:]
+    words = words_of(options)
     for path in paths_of(operands):
         words += ["--input", path] if job == "streaming" else [path]
-    own = args.split() if isinstance(args, str) else [str(word) for word in args]
+    own = shlex.split(args) if isinstance(args, str) else [str(word) for word in args]
     return run_words(job, words, own)
 
 
-def splits(*inputs: Operand, **options: object) -> Plan:
+def splits(*inputs: Operand | Iterable[Operand], **options: object) -> Plan:
     """Plans the inputs, or files of a given `size`. The keywords are `splitmr splits`'s options."""
     return Plan(["splits", *words_of(options), *paths_of(inputs)])
 
@@ -108,14 +111,17 @@ def words_of(options: Mapping[str, object]) -> list[str]:
         for value in given if isinstance(given, (list, tuple)) else [given]:
             if value is True:
                 words.append(option)
+            elif str(value).startswith("-"):  # Alone, it would be taken for an option.
+                words.append(f"{option}{'=' if len(option) > 2 else ''}{value}")
             elif value is not False and value is not None:
                 words += [option, str(value)]
     return words
 
 
-def paths_of(operands: Sequence[Operand]) -> list[str]:
+def paths_of(operands: Sequence[Operand | Iterable[Operand]]) -> list[str]:
     """A path that starts with a dash must not be taken for an option."""
-    paths = [os.fspath(operand) for operand in operands]
+    paths = [os.fspath(path) for operand in operands
+             for path in ([operand] if isinstance(operand, (str, os.PathLike)) else operand)]
     return ["./" + path if path.startswith("-") else path for path in paths]
 
 
@@ -124,7 +130,7 @@ def run_words(job: Operand | type[MRJob], words: list[str], args: list[str]) -> 
         raise Found(None)
     with tempfile.TemporaryDirectory(prefix="splitmr-") as folder:
         output = os.path.join(folder, "rows.jsonl" if job in TABLE_JOBS else "rows.txt")
-        noted = Path(folder, "protocol")
+        noted = Path(folder, "protocol.txt")
         is_saved = bool({"-o", "--output", "-output"} & set(words))
         if not is_saved:
             # This overrides any compression in a job's JOBCONF, which Rows could not read.
@@ -171,6 +177,8 @@ def command_for(job: object, folder: str) -> list[str]:
 def call_with_report(words: list[str], folder: str, args: Sequence[str] = (),
                      variables: dict[str, str] | None = None) -> tuple[Any, str]:
     ours = os.path.join(folder, "report.html")
+    words = [part for word in words
+             for part in (word.split("=", 1) if word.startswith("--report=") else [word])]
     if "--report" not in words[:-1]:
         words = [*words, "--report", ours]
     try:

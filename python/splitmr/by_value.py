@@ -3,6 +3,9 @@
 pickle saves a class or a function as a name to import. This pickler saves those that cannot be
 imported whole: their bytecode, and each variable that the bytecode reads. That is safe because
 tasks run under the same Python.
+
+An object that its own module holds is imported too, and not copied. A copy of os.environ would lack
+a task's variables, and copies of random's generator would give every task the same numbers.
 """
 
 from __future__ import annotations
@@ -36,7 +39,8 @@ load({saved!r}).run()
 
 def write_job_file(job: type, folder: str) -> str:
     """Returns the path of a file that `splitmr python` can run."""
-    name, saved = job.__name__ + ".py", os.path.join(folder, "job.pickle")
+    # With .py at its end, the file would hide a module that has the class's name.
+    name, saved = job.__name__, os.path.join(folder, "job.pickle")
     with open(saved, "wb") as file:
         pickler = Pickler(file)
         try:
@@ -89,6 +93,7 @@ class Pickler(pickle.Pickler):
         super().__init__(file)
         self.variables: dict[str, Any] = {}  # to say which one could not be saved
         self.sources: dict[str, list[str]] = {}
+        self.names: dict[str, dict[int, str]] = {}  # of each module's variables, by their ids
 
     def reducer_override(self, obj: Any) -> Any:
         if isinstance(obj, types.ModuleType):
@@ -107,9 +112,16 @@ class Pickler(pickle.Pickler):
             return new_proxy, (dict(obj),)
         if isinstance(obj, functools._lru_cache_wrapper) and not can_be_imported(obj):
             return new_cache, (obj.__wrapped__, getattr(obj, "cache_parameters")())
-        if type(obj).__name__ == "_FIELD_BASE":  # dataclasses compares these by identity.
-            return getattr, (import_module("dataclasses"), obj.name)
-        return NotImplemented
+        return self.reduce_module_variable(obj)
+
+    def reduce_module_variable(self, obj: Any) -> Any:
+        home = type(obj).__module__
+        if home in ("builtins", "__main__") or home not in sys.modules or isinstance(obj, type):
+            return NotImplemented
+        if home not in self.names:
+            self.names[home] = {id(value): name for name, value in vars(sys.modules[home]).items()}
+        name = self.names[home].get(id(obj))
+        return (getattr, (sys.modules[home], name)) if name else NotImplemented
 
     def reduce_function(self, function: types.FunctionType) -> Any:
         code, home = function.__code__, function.__globals__

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 import shlex
+import sys
 from typing import Any
 
 from .api import Result, run_words
@@ -23,7 +24,11 @@ def register(shell: Any) -> None:
         end = words.index("--") if "--" in words else len(words)
         if end == 0:
             raise Error("the job has no input. Start the cell with: %%mapreduce INPUT...")
-        return run_words(define_job(cell, shell.user_ns), words[:end], words[end + 1:])
+        result = run_words(define_job(cell, shell.user_ns), words[:end], words[end + 1:])
+        if result._rows == []:
+            print("splitmr: the job has no output. Do its mapper and its reducer both have a "
+                  "`yield key, value`?", file=sys.stderr)
+        return result
 
     shell.register_magic_function(mapreduce, "cell")
 

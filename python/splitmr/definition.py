@@ -51,6 +51,11 @@ class JobDefinition:
         if hasattr(self, "spark"):
             raise Refusal("a spark() method needs Spark. splitmr runs only MRStep.")
         parts = {name: getattr(self, name) for name in PARTS if hasattr(self, name)}
+        is_first_map = self._mr_role == "mapper" and os.getenv("mapreduce_task_partition") == "0"
+        for near, name in ("map", "mapper"), ("combine", "combiner"), ("reduce", "reducer"):
+            if is_first_map and name not in parts and callable(getattr(self, near, None)):
+                print(f"warning: {near}() is not part of the job. Did you mean {name}()?",
+                      file=sys.stderr)
         for name in parts:
             if name.endswith(("_cmd", "_pre_filter")):
                 parts[name] = parts[name]()

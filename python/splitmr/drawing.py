@@ -6,21 +6,26 @@ from collections.abc import Iterable, Sequence
 from html import escape
 
 # The frame is sandboxed, so the notebook cannot measure the page. It asks the page for its height.
+# No script runs while a browser prints, and paper is narrower than most screens, so more lines wrap
+# there. The page is printed smaller, to fit the height that it had on the screen.
 IN_PAGE = """
 <style>
-main { padding-bottom: 44px; }
+main { padding: 0 4px 44px; }
 [id$=origin], [id$=spills], [id$=settings] { display: none; }
+@media print { body { zoom: 0.8; } }
 </style>
 <script>
-const sendHeight = () => parent.postMessage(document.documentElement.offsetHeight, "*");
-addEventListener("message", () => new ResizeObserver(sendHeight).observe(document.body));
+addEventListener("message", ({ ports: [notebook] }) => {
+  const sendHeight = () => notebook?.postMessage(document.documentElement.offsetHeight);
+  sendHeight();  // An observer is not called until the frame is scrolled into view.
+  new ResizeObserver(sendHeight).observe(document.body);
+});
 </script>
 """
 ON_LOAD = """
-window.addEventListener('message', ({ source, data }) => {
-  if (source === this.contentWindow) this.style.height = `${Number(data) + 1}px`;
-});
-this.contentWindow.postMessage('height', '*');
+const { port1, port2 } = new MessageChannel();
+port1.onmessage = ({ data }) => this.style.height = `${Number(data) + 1}px`;
+this.contentWindow.postMessage('height', '*', [port2]);
 """
 
 
@@ -31,7 +36,12 @@ def frame(report: str) -> str:
             f'onload="{escape(ON_LOAD)}" style="width: 100%; height: 480px; border: 0"></iframe>')
 
 
-def table(columns: Sequence[str], rows: Iterable[Sequence[object]], caption: str) -> str:
+def caption(text: str) -> str:
+    """Jupyter removes frames from a notebook that it does not trust, but it keeps this."""
+    return f"<p>{escape(text)}</p>"
+
+
+def table(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
     def line(tag: str, cells: Sequence[object]) -> str:
         texts = (escape(shortened(str(cell))) for cell in cells)
         return "".join(f'<{tag} style="text-align: left">{text}</{tag}>' for text in texts)
@@ -40,7 +50,7 @@ def table(columns: Sequence[str], rows: Iterable[Sequence[object]], caption: str
     # The classes keep Jupyter from reading text between two dollar signs as mathematics.
     return ('<div class="tex2jax_ignore mathjax_ignore" style="overflow-x: auto">'
             f"<table><thead><tr>{line('th', columns)}</tr></thead><tbody>{body}</tbody></table>"
-            f"<p>{escape(caption)}</p></div>")
+            "</div>")
 
 
 def shortened(text: str) -> str:

@@ -195,17 +195,23 @@ def encoded(text: object) -> bytes:
     return str(text).replace("\0", "\\0").encode(errors="backslashreplace")
 
 
-def explain(error: BaseException) -> tuple[bytes, bytes]:
-    """The cause, and a traceback with only the user's frames."""
+def explain(error: BaseException) -> tuple[bytes, bytes, bytes]:
+    """The cause, the same with no record in it, and a traceback with only the user's frames."""
+    import json
     import reprlib
     import traceback
 
-    cause = f"raised {type(error).__name__}."
+    cause = summary = f"raised {type(error).__name__}."
+    hidden = [__file__]
     if isinstance(error, BadPair) and error.__cause__:
-        cause = f"yielded {reprlib.repr(error.args[0])}, which is not a key and a value that its " \
-                "protocol can write. Write: yield key, value"
-        error = error.__cause__
+        pair, error = error.args[0], error.__cause__
+        fault = (
+            "its protocol cannot write." if isinstance(pair, (tuple, list)) and len(pair) == 2
+            else "is not a key and a value. Write `yield key, value`, with yield and not return.")
+        cause = f"yielded {reprlib.repr(pair)}, which {fault}"
+        summary = f"yielded something that {fault}"
+        hidden.append(json.__file__)
     report = traceback.TracebackException.from_exception(error)
-    ours = os.path.dirname(__file__) + os.sep
-    report.stack[:] = [frame for frame in report.stack if not frame.filename.startswith(ours)]
-    return encoded(cause), encoded("".join(report.format()))
+    folders = tuple(os.path.dirname(path) + os.sep for path in hidden)
+    report.stack[:] = [frame for frame in report.stack if not frame.filename.startswith(folders)]
+    return encoded(cause), encoded(summary), encoded("".join(report.format()))

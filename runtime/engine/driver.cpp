@@ -37,14 +37,9 @@ JobResult run_plan(const std::shared_ptr<JobPlan>& plan, const RunControl& contr
   result.maps = plan->splits.maps();
   result.reduces = plan->reduces;
   result.parts = std::move(paths);
-  result.shuffle_bytes += shuffle.bytes();
+  result.shuffle_stored_bytes = shuffle.bytes();
   result.map_seconds = map_seconds;
   result.seconds = run.seconds();
-  // A fold counts as one combine over the whole job, whichever threads did it. --classic instead
-  // runs and counts each task alone, as Hadoop does.
-  if (plan->traits.folds && !plan->is_classic)
-    result.counters[Counter::combine_output_records] =
-        result.counters[Counter::reduce_input_records];
   return std::move(result);
 } catch (const Error&) {
   throw;

@@ -105,6 +105,13 @@ std::uint32_t KeyFields::hash(std::string_view key) const {
   return hash;
 }
 
+std::string KeyFields::selected(std::string_view key) const {
+  std::string text(specs_.empty() ? key : "");
+  for (const SortKey& spec : specs_)
+    text.append(&spec != specs_.data() ? separator_ : "").append(select(key, spec).value_or(""));
+  return text;
+}
+
 void KeyFields::append_sort_bytes(std::string& bytes, std::string_view key) const {
   for (const SortKey& spec : specs_) {
     const std::optional<std::string_view> field = select(key, spec);

@@ -20,6 +20,8 @@ class KeyFields {
   std::size_t last_start() const;
 
   std::uint32_t hash(std::string_view key) const;
+  // The text that hash() looks at, with the separator between fields.
+  std::string selected(std::string_view key) const;
   // Appends bytes whose memcmp order is the comparator's.
   void append_sort_bytes(std::string& bytes, std::string_view key) const;
 

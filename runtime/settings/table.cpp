@@ -72,111 +72,115 @@ std::vector<Setting> make_table() {
   const Type only_text = only({"text", {"org.apache.hadoop.io.Text"}});
 
   constexpr std::string_view no_java =
-      "Write that step as a Streaming command or in a C++ job.";
+      "Write that step as a Streaming command, or in Python or C++.";
   constexpr std::string_view no_types = "Streaming keys and values are lines of text.";
   constexpr std::string_view no_loss =
-      "A job reads every record or fails; skip bad records in the job's own code.";
-  constexpr std::string_view no_nodes = "Under combine, one machine has no nodes or racks; use --max-split.";
+      "Skip bad records in the job's own code.";
+  constexpr std::string_view no_nodes =
+      "One machine has no nodes or racks. Use --max-split with the combine format.";
   constexpr std::string_view no_fields = "Select fields with cut or awk as a Streaming command.";
   constexpr std::string_view fixed_output =
-      "The output is always _SUCCESS and one numbered part, as text, for each task.";
+      "The output is always numbered text parts and _SUCCESS.";
 
   return {
       // Splits
       {keys::block_size, {"dfs.block.size", "fs.local.block.size"}, positive_size, "134217728",
-       "The split size, unless the minimum or the maximum overrules it."},
+       "The default split size."},
       {keys::min_split, {"mapred.min.split.size"}, any_size, "0",
-       "The least split size. It beats the maximum."},
+       "The minimum split size. It overrides the maximum."},
       {keys::max_split, {"mapred.max.split.size"}, any_size, "9223372036854775807",
-       "The greatest split size."},
+       "The maximum split size."},
       {keys::maps, {"mapred.map.tasks"}, number(0), "2",
-       "The number of maps that the mapred planner aims at. Streaming takes that planner when "
-       "this is set."},
-      {keys::partition_bytes, {}, positive_size, "", "The spark planner's greatest split size; else 128 MiB."},
-      {keys::open_cost, {}, Type{Type::size, 0}, "", "What the spark planner adds to each file's size; else 4 MiB."},
+       "The mapred planner's target number of maps. Setting it makes Streaming use that planner."},
+      {keys::partition_bytes, {}, positive_size, "",
+       "The spark planner's maximum split size. If unset, 128 MiB."},
+      {keys::open_cost, {}, Type{Type::size, 0}, "",
+       "The bytes that the spark planner adds to each file's size. If unset, 4 MiB."},
       {keys::min_partitions, {}, number(1), "",
-       "The number of splits that the spark planner aims at; else one of the next two, or --slots."},
-      {keys::leaf_parallelism, {}, number(1), "", "Stands in for the key above."},
-      {keys::parallelism, {}, number(1), "", "Stands in for the two keys above."},
-      {keys::max_partitions, {}, number(1), "", "Past this many splits, the spark planner packs them again."},
+       "The spark planner's target number of splits."},
+      {keys::leaf_parallelism, {}, number(1), "",
+       "The default for spark.sql.files.minPartitionNum."},
+      {keys::parallelism, {}, number(1), "",
+       "The default for spark.sql.leafNodeDefaultParallelism. If unset, --slots."},
+      {keys::max_partitions, {}, number(1), "",
+       "Above this many splits, the spark planner makes them larger."},
 
       // Input
       {keys::recursive, {"mapred.input.dir.recursive"}, flag, "false",
-       "Read the folders inside an input folder."},
+       "Read sub-folders."},
       {keys::ignore_subfolders, {}, flag, "false",
-       "Skip the folders inside an input folder instead of failing."},
+       "Skip sub-folders instead of failing."},
       {keys::input_format, {"mapreduce.inputformat.class", "mapred.input.format.class"},
        input_formats(), "org.apache.hadoop.mapreduce.lib.input.TextInputFormat",
-       "How files become splits and records."},
+       "The input format."},
       {keys::delimiter, {}, separator, "",
-       "The bytes that end a record, in place of LF, CR and CRLF."},
+       "The record delimiter. If unset, LF, CR or CRLF."},
       {keys::max_line_length, {"mapred.linerecordreader.maxlength"}, positive_size, "2147483647",
-       "Skip lines that are this long or longer, counting their ending."},
+       "Skip lines of at least this length, including the line ending."},
       {keys::key_value_separator, {"key.value.separator.in.input.line"}, separator, "\t",
-       "Where the keyvalue format cuts a line."},
+       "The keyvalue format's separator."},
       {keys::lines_per_map, {"mapred.line.input.format.linespermap"}, number(1), "1",
-       "The lines in each split of the nline format."},
+       "The nline format's lines per split."},
       {keys::record_length, {}, positive_size, "",
-       "The bytes in each record of the fixed format."},
+       "The fixed format's record length."},
 
       // Output
       {keys::reduces, {"mapred.reduce.tasks"}, number(0, max_reduces), "1",
-       "The number of reduces, and so of parts. With 0, each map writes a part."},
+       "The number of reduces. With 0, each map writes a part."},
       {keys::output_separator, {"mapred.textoutputformat.separator"}, separator, "\t",
-       "What stands between a key and its value in the parts."},
+       "The separator between key and value in the output."},
       {keys::compress, {"mapred.output.compress"}, flag, "false",
-       "Compress the parts."},
+       "Compress the output."},
       {keys::compress_codec, {"mapred.output.compression.codec"}, codecs(),
        "org.apache.hadoop.io.compress.DefaultCodec",
-       "The codec of the parts, if they are compressed."},
+       "The output's codec. Ignored unless compression is on."},
 
       // Streaming
       {keys::task_timeout, {"mapred.task.timeout"},
        number(0, std::numeric_limits<std::int64_t>::max()), "600000",
-       "Streaming: the milliseconds that a command may go without reading, writing or reporting. "
+       "Streaming and Python: fail a task after this many milliseconds without progress. "
        "0 is no limit."},
       {keys::map_attempts, {"mapred.map.max.attempts"}, number(1), "1",
-       "Streaming: how often a map is tried before the job fails. Hadoop's default is 4."},
+       "Streaming and Python: the attempts at each map. Hadoop's default is 4."},
       {keys::reduce_attempts, {"mapred.reduce.max.attempts"}, number(1), "1",
-       "Streaming: how often a reduce is tried before the job fails. Hadoop's default is 4."},
+       "Streaming and Python: the attempts at each reduce. Hadoop's default is 4."},
       {keys::exit_is_failure, {}, flag, "true",
-       "Streaming: a command's exit status other than 0 fails its task."},
+       "Streaming: if false, accept any exit status, and run bash without -eu -o pipefail."},
       {keys::reporter_prefix, {}, separator, "reporter:",
-       "Streaming: what starts a counter or status line on a command's stderr."},
+       "Streaming: the prefix of counter and status lines on stderr."},
       {keys::ignore_key, {}, flag, "",
        "Streaming: give the mapper values without their keys. If unset, true for text input."},
       {keys::map_input_separator, {}, separator, "\t",
-       "Streaming: what stands between key and value in the mapper's input."},
+       "Streaming: the separator in the mapper's input."},
       {keys::map_output_separator, {}, separator, "\t",
-       "Streaming: what separates the fields that the mapper prints."},
+       "Streaming: the separator in the mapper's output."},
       {keys::map_key_fields, {}, number(1), "1",
-       "Streaming: how many of the mapper's fields are the key."},
+       "Streaming: the number of key fields in the mapper's output."},
       {keys::reduce_input_separator, {}, separator, "\t",
-       "Streaming: what stands between key and value in the reducer's input."},
+       "Streaming: the separator in the reducer's input."},
       {keys::reduce_output_separator, {}, separator, "\t",
-       "Streaming: what separates the fields that the reducer prints."},
+       "Streaming: the separator in the reducer's output."},
       {keys::reduce_key_fields, {}, number(1), "1",
-       "Streaming: how many of the reducer's fields are the key."},
+       "Streaming: the number of key fields in the reducer's output."},
       {keys::reduce_output, {}, one_of({{"text"}, {"keyonlytext"}}), "",
-       "Streaming: under keyonlytext, the reducer's lines are written with no tab added."},
+       "Streaming: keyonlytext adds no tab to the reducer's lines."},
       {keys::cache_files, {"mapred.cache.files"}, text, "", "Streaming: the same as -files."},
       {keys::cache_archives, {"mapred.cache.archives"}, text, "",
        "Streaming: the same as -archives."},
       {keys::partitioner, {"mapreduce.partitioner.class", "mapred.partitioner.class"},
        partitioners(), "org.apache.hadoop.mapreduce.lib.partition.HashPartitioner",
-       "Streaming: how a key's reduce is chosen."},
+       "Streaming and Python: the partitioner."},
       {keys::partitioner_options, {"mapred.text.key.partitioner.options"}, text, "",
-       "Streaming: the fields that the keyfield partitioner hashes, such as -k1,2."},
+       "The fields that the keyfield partitioner hashes, such as -k1,2."},
       {keys::partition_fields, {}, number(1), "",
-       "Streaming: the keyfield partitioner hashes this many leading fields, whatever its "
-       "options."},
+       "The keyfield partitioner hashes this many leading fields, and ignores its options."},
       {keys::comparator, {"mapred.output.key.comparator.class"}, comparators(),
        "org.apache.hadoop.io.Text$Comparator",
-       "Streaming: how keys are ordered."},
+       "Streaming and Python: the comparator that sorts keys."},
       {keys::comparator_options, {"mapred.text.key.comparator.options"}, text, "",
-       "Streaming: the fields that the keyfield comparator orders by, such as -k2,2nr."},
+       "The fields that the keyfield comparator sorts by, such as -k2,2nr."},
       {keys::key_field_separator, {"map.output.key.field.separator"}, separator, "\t",
-       "Streaming: where the keyfield partitioner and comparator cut a key into fields."},
+       "The field separator for the keyfield partitioner and comparator."},
 
       // Refused: Java code
       {"mapreduce.job.map.class", {"mapreduce.map.class", "mapred.mapper.class"},
@@ -233,11 +237,11 @@ std::vector<Setting> make_table() {
        {"mapreduce.outputformat.class", "mapred.output.format.class"},
        only({"text", {"org.apache.hadoop.mapreduce.lib.output.TextOutputFormat",
                       "org.apache.hadoop.mapred.TextOutputFormat"}}), "", fixed_output},
-      {"mapreduce.output.lazyoutputformat.outputformat", {"mapred.lazy.output.format"},
-       never, "", "Use Streaming's -lazyOutput."},
       {"mapreduce.output.basename", {}, only({"part"}), "", fixed_output},
       {"mapreduce.multipleoutputs", {}, never, "", fixed_output},
       {"mapreduce.fileoutputcommitter.marksuccessfuljobs", {}, only({"true"}), "", fixed_output},
+      {"mapreduce.output.lazyoutputformat.outputformat", {"mapred.lazy.output.format"},
+       never, "", "Use Streaming's -lazyOutput."},
 
       // Refused: what the command line says
       {"mapreduce.input.fileinputformat.inputdir", {"mapred.input.dir"},

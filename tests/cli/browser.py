@@ -83,6 +83,13 @@ class Browser:
     def text(self, selector: str) -> str:
         return " ".join(self.value(f"document.querySelector({selector!r}).innerText").split())
 
+    def printed_text(self, selector: str) -> str:
+        self.call("Emulation.setEmulatedMedia", media="print")
+        self.value("dispatchEvent(new Event('beforeprint'))")
+        text = self.text(selector)
+        self.call("Emulation.setEmulatedMedia", media="")
+        return text
+
     def overflow(self) -> int:
         """How far the page could be scrolled sideways."""
         return int(self.value("document.documentElement.scrollWidth - innerWidth"))

@@ -96,3 +96,17 @@ def test_what_goes_wrong_is_played_out(here, events, time):
                          ["--slots=0", "--rate=0", "--task-start=soon", "--task-start=nan"])
 def test_a_cluster_that_cannot_be_is_refused(here, option):
     assert option.split("=")[0] in here.run("advise", "--size", "1g", option, status=2).err
+
+
+def test_every_file_that_would_hold_the_job_up_is_to_be_recompressed(here):
+    files = [(f"/d/{n}.log", 1000 * MIB) for n in range(50)]
+    files += [("/d/a.gz", 9000 * MIB), ("/d/b.gz", 3000 * MIB), ("/d/c.gz", MIB)]
+    text = here.run("advise", "--slots", 200, *listing(here, files)).stdout.decode()
+    assert "These 2 gzip files" in text and "The slowest is /d/a.gz." in text
+
+
+def test_a_packed_straggler_is_named_by_its_slowest_file(here):
+    files = [("/d/a.log", 900 * MIB), ("/d/b.gz", 800 * MIB), *((f"/d/{n}", MIB) for n in range(9))]
+    text = here.run("advise", "--slots", 20, "--input-format", "combine", "--max-split", "1g",
+                    *listing(here, files)).stdout.decode()
+    assert "/d/b.gz and 1 other chunk\n" in text

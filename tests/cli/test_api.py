@@ -74,11 +74,15 @@ def test_a_built_in_job_gives_rows_and_counters(value):
     ('"wordcount", "-x"', [("-1", 1), ("\udcff", 1)]),
     ('"wordcount", "in", min_count=9', []),
     ('"grep", "-[0-9]", "-x"', [("-1", 1)]),
+    ('"grep", "-o", "-x"', []),
+    ('"grep", "-x", e="-1"', [("-1", 1)]),
+    ('"wordcount", ["in", "-x"], top=1', [("be", 2)]),
     ('"sort", "in", r=True', ["to be or", "not to be"]),
     ('"count", "t.csv", by=["a", "b"], sum="n", where=["n>1", "n<9"]', [("x\ty", "01", 1, 2.5)]),
     ('"streaming", "in", mapper="tr \' \' \'\\t\'", D={"mapreduce.job.reduces": 0}',
      [("to", "be\tor"), ("not", "to\tbe")]),
     (f'"{ROOT}/examples/python/top_words.py", "in", args=["--count", 1]', [("be", 2)]),
+    (f'"{ROOT}/examples/python/top_words.py", "in", args="--count \'1\'"', [("be", 2)]),
 ])
 def test_operands_are_inputs_and_keywords_are_options(here, value, call, rows):
     here.write("-x", b"-1 \xff\n")
@@ -157,6 +161,24 @@ def test_a_class_takes_along_all_that_it_uses(here, value):
     """) == [(("be",), {"n": 20}), (("not",), {"n": 10}), (("to",), {"n": 20})]
 
 
+def test_a_modules_own_object_is_each_tasks_own(value):
+    rows = value("""
+        from os import environ
+        from random import random, uniform
+        class Job(MRJob):
+            def mapper(self, _, line):
+                yield environ["mapreduce_task_partition"], (random(), uniform(0, 1))
+        run(Job, "in", max_split=8).rows
+    """)
+    assert [task for task, _ in rows] == ["0", "1"]
+    assert len({number for _, numbers in rows for number in numbers}) == 4
+
+
+def test_a_class_may_have_the_name_of_its_module(here, value):
+    here.write("Sizes.py", START + "class Sizes(MRJob):\n mapper = lambda _, k, v: [(len(v), 1)]")
+    assert value("from Sizes import Sizes\nrun(Sizes, 'in').rows") == [(8, 1), (9, 1)]
+
+
 def test_what_cannot_be_copied_is_named_with_the_way_out(failure):
     message = failure("""
         log = open("in")
@@ -166,6 +188,15 @@ def test_what_cannot_be_copied_is_named_with_the_way_out(failure):
         run(Job, "in")
     """)
     assert "Job uses 'log'" in message and "mapper_init()" in message
+
+
+@pytest.mark.parametrize("statement, words", [
+    ("return line, 1", "with yield and not return"),
+    ("yield line, {1}", "which its protocol cannot write"),
+])
+def test_a_bad_pair_is_explained_with_no_traceback(failure, statement, words):
+    message = failure(f"class Job(MRJob):\n def mapper(self, _, line): {statement}\nrun(Job, 'in')")
+    assert words in message and "Traceback" not in message
 
 
 def test_a_script_with_no_main_guard_runs_once(here, variables):
@@ -224,7 +255,7 @@ def test_outputs_share_a_notebook_on_a_phone_and_text_stays_text(here, value, br
         [each._repr_html_() for each in shown]
     """)
     page = here.write("notebook.html", "<!DOCTYPE html><meta charset=utf-8><h1>Notebook</h1>")
-    browser.open(page.as_uri(), width=375)
+    browser.open(page.as_uri(), width=360)
     # Jupyter adds each output to a page that is open already.
     browser.value(f"for (const output of {outputs!r})"
                   "document.body.insertAdjacentHTML('beforeend', output)")
@@ -240,10 +271,29 @@ def test_outputs_share_a_notebook_on_a_phone_and_text_stays_text(here, value, br
     assert browser.overflow() <= 0
     here.write("notebook.png", browser.picture())
 
-    # The sandbox hides the frames' pages from this one, so each is opened alone.
+    # The sandbox hides the frames' pages from this one, so each is opened alone. On a phone,
+    # JupyterLab leaves a frame 236 pixels.
     pages = browser.value("[...document.querySelectorAll('iframe')].map((frame) => frame.srcdoc)")
     for text, title, maps in zip(pages, ["splitmr run: wordcount", "splitmr splits"], [1, 3]):
-        browser.open(here.write("frame.html", text).as_uri(), width=359)
+        browser.open(here.write("frame.html", text).as_uri(), width=236)
         assert browser.text("h1") == title and browser.text(".file code") == '<i>&amp;".txt'
         assert browser.value("document.querySelectorAll('#splits .block.map').length") == maps
         assert browser.overflow() <= 0
+
+
+def test_outputs_print_whole_though_they_were_never_in_view(here, value, browser):
+    outputs = value("""
+        shown = [run("wordcount", "in", classic=True, reduces=2, max_split=8), splits("in")]
+        [each._repr_html_() for each in shown]
+    """)
+    above = "<!DOCTYPE html><meta charset=utf-8><h1 style='height: 9000px'>Notebook</h1>"
+    browser.open(here.write("notebook.html", above + "".join(outputs)).as_uri())
+    frames = "[...document.querySelectorAll('iframe')]"
+    browser.wait_for(f"{frames}.every((frame) => frame.offsetHeight != 480)")
+    # This much is left where Jupyter does not trust the notebook, and removes the frames.
+    assert browser.text("body").endswith("4 rows 1 map")
+    for page, height in browser.value(f"{frames}.map((f) => [f.srcdoc, f.offsetHeight])"):
+        browser.open(here.write("frame.html", page).as_uri(), width=560)  # of A4, beside a prompt
+        browser.call("Emulation.setEmulatedMedia", media="print")
+        printed = browser.value("document.documentElement.offsetHeight")
+        assert 0.7 * height < printed <= height and browser.overflow() <= 0

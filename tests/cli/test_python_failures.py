@@ -161,3 +161,11 @@ def test_a_key_may_have_more_values_than_fit_in_memory(here, internal):
 def test_a_pair_past_the_limit_is_refused(here):
     write_job(here, "def mapper(self, _, line): yield 'k', 'x' * 10_000_000")
     assert "Raise --memory" in run_job(here, "--memory", "16m", status=1).err
+
+
+def test_a_reducer_that_is_named_reduce_gets_one_warning(here):
+    here.write("in", "a\n")
+    here.write("job.py", "from splitmr import MRJob\nclass Job(MRJob):\n"
+               "    def mapper(self, _, line):\n        yield line, 1\n"
+               "    def reduce(self, key, values):\n        yield key, 2\n")
+    assert here.run("python", "-q", "job.py", "in").err.count("Did you mean reducer()?") == 1

@@ -1,6 +1,7 @@
 """--report: where the file may go, and what a real browser shows of it."""
 
 import base64
+import gzip
 import json
 import os
 import random
@@ -194,6 +195,168 @@ def test_a_failed_attempt_and_a_failed_job_are_drawn(here, look):
     assert {"map 0", "failed reduce 0"} <= {
         block["detail"].split(":")[0] for block in page["blocks"]["timeline"]}
     assert "hunter2" not in (here.path / "r.html").read_text()
+
+
+TWO_STEPS = """
+from splitmr import MRJob, MRStep
+
+class Job(MRJob):
+    def steps(self):
+        return [MRStep(mapper=self.first, reducer=self.total), MRStep(mapper=self.second)]
+
+    def first(self, _, line):
+        yield line, 1
+
+    def total(self, key, values):
+        yield key, sum(values)
+
+    def second(self, key, value):
+        yield int(key), value
+"""
+
+
+@unsanitized
+def test_a_failure_in_a_later_step_is_at_the_top(here, look, browser):
+    here.write("in", "hunter2\n")
+    here.write("job.py", TWO_STEPS)
+    report(here, "python", "job.py", "in", "-", status=1)
+    assert look(width=360)["overflow"] == 0
+    top = "The job failed step 2, map 0 failed: the mapper raised ValueError."
+    assert browser.text("main").startswith(top) and browser.printed_text("main").startswith(top)
+    assert "hunter2" not in (here.path / "r.html").read_text()
+
+
+@pytest.mark.parametrize("name, content, job, reason", [
+    ("in.csv", "k,n\na,hunter2\n", ["count", "--by", "k", "--sum", "n"],
+     "map 0 failed: in.csv, line 2: a field is not a number."),
+    ("in.csv", "k,n\na,1\nb,2\nhunter2\n", ["count", "--by", "k"],
+     "map 0 failed: in.csv, line 4: the row has 1 cell, and the table has 2 columns."),
+    ("in.jsonl", '{"k":1}\n{"k":hunter2}\n', ["count", "--by", "k"],
+     "map 0 failed: in.jsonl, line 2: the line is not valid JSON."),
+    ("in.gz", gzip.compress(random.Random(1).randbytes(200_000).hex("\n", 9).encode())[:-9],
+     ["sort"], "map 0 failed: cannot unpack in.gz"),
+    ("in", "hunter2\n", ["streaming", "-mapper", "sh -c 'kill -9 $$ # hunter2'"],
+     "map 0 failed: the mapper was killed by signal 9 (SIGKILL)."),
+    ("in", "hunter2\n", ["streaming", "-partitioner", "sh -c cat", "--reduces", 2],
+     "map 0 failed: the partitioner printed something that is not the number of a reduce."),
+    ("in", "hunter2\t1\n", ["streaming", "-reducer", "aggregate"],
+     "reduce 0 failed: aggregate cannot total one of the keys.")],
+    ids=["number", "row", "json", "gzip", "signal", "partitioner", "aggregate"])
+def test_a_failure_is_explained_without_its_record(here, name, content, job, reason):
+    here.write(name, content)
+    paths = ["-input", name, "-output", "out"] if job[0] == "streaming" else [name, "out"]
+    report(here, *job, *paths, status=1)
+    assert data(here)["failure"].startswith(reason)
+    assert "hunter2" not in (here.path / "r.html").read_text()
+
+
+@unsanitized
+def test_tasks_that_did_not_finish_are_marked_and_give_no_skew(here, look):
+    here.write("in", "a\nb\nc\nd\ne\nf\ng\nh\ni\n")
+    report(here, "streaming", "-input", "in", "-output", "out", "--max-split", 6, "--threads", 1,
+           "--reduces", 2, "-mapper", "awk '/f/ { exit 1 } 1'", status=1)
+    text = look()["text"]
+    assert "map 0 4 records map 1 0 records, unfinished map 2 0 records, unfinished" in text["maps"]
+    assert "2 reduces of 2 did not finish" in text["reduces"]
+    assert "Skew" not in " ".join(text.values())
+
+
+def test_a_task_that_threads_shared_counts_as_finished(here):
+    here.write("in", "LongValueSum:a\t1\n" * 400_000 + "b\t1\n")
+    here.write("in.gz", gzip.compress((here.path / "in").read_bytes(), 1))
+    report(here, "streaming", "-input", "in", "-input", "in.gz", "-output", "out", "-reducer",
+           "aggregate", status=1)
+    assert data(here)["map_loads"]["unfinished"] == []
+    assert data(here)["reduce_loads"]["unfinished"] == [0]
+
+
+@unsanitized
+def test_a_failed_attempt_is_told_in_words_and_by_a_pattern(here, look, browser):
+    here.write("in", "a\nb\n")
+    report(here, "wordcount", "--fail", "map:0", "in", "-")
+    assert "1 attempt failed: map 0." in look()["text"]["timeline"]
+    looks = browser.value("""[...document.querySelectorAll('.legend span')].map((node) => {
+        const { backgroundImage, borderTopStyle, height } = getComputedStyle(node, '::before');
+        return [backgroundImage, borderTopStyle, height].join(); })""")
+    assert len(set(looks)) == len(looks) == 4
+    assert "dfs.blocksize" not in browser.printed_text("main")
+
+
+@unsanitized
+@pytest.mark.parametrize("options", [[], ["--classic"], ["--no-combiner"]])
+def test_word_counts_hot_key_is_named_whether_or_not_it_is_combined(here, look, options):
+    here.write("in", "hot " * 900 + " ".join(f"k{n}" for n in range(100)))
+    done = report(here, "wordcount", "--reduces", 4, "--report-keys", *options, "in", "out")
+    assert re.search(r"hot (in reduce \d )?900 records", look()["text"]["keys"])
+    # Only without the combiner does the key overload a reduce.
+    assert ("the hot key hot has 90%" in done.err) == (options == ["--no-combiner"])
+
+
+@pytest.mark.parametrize("options, key", [
+    (["--by", "k", "--sum", "n"], "hot"), (["--by", "k,day"], "hot 1"),
+    (["--by", "k,day", "--distinct", "n"], "hot 1")])
+def test_counts_hot_key_is_the_users(here, options, key):
+    here.write("in.csv", "k,day,n\ncold,1,1\n" + "hot,1,1.5\nhot,1,2\nhot,1,0.25\n")
+    for more, where in ([], "hot_map_keys"), (["--no-combiner"], "hot_keys"):
+        report(here, "count", *options, *more, "--report-keys", "in.csv")
+        assert [(hot["key"], hot["values"]) for hot in data(here)[where]] == [(key, 3)]
+
+
+def test_a_hot_key_is_found_after_many_others(here):
+    here.write("in", " ".join(map(str, range(31_000))) + " hot" * 1000)
+    report(here, "wordcount", "--report-keys", "in", "out")
+    assert [(hot["key"], hot["values"]) for hot in data(here)["hot_map_keys"]] == [("hot", 1000)]
+
+
+def test_a_mistyped_field_and_a_bad_pair_are_explained(here):
+    here.write("in", "hunter2\n")
+    report(here, "count", "--by", 7, "in", status=2)
+    assert data(here)["failure"] == "no record has one of the fields that the job names."
+    here.write("job.py", TWO_STEPS.replace("yield line, 1", "yield line, {1}"))
+    report(here, "python", "job.py", "in", status=1)
+    assert data(here)["failure"].endswith("yielded something that its protocol cannot write.")
+
+
+def test_a_secondary_sorts_hot_group_is_named(here):
+    here.write("in", "".join(f"{'hot' if n % 10 else n}\t{n}\tx\n" for n in range(1000)))
+    done = report(here, "streaming", "-Dstream.num.map.output.key.fields=2",
+                  "-Dmapreduce.partition.keypartitioner.options=-k1,1", "-partitioner",
+                  "org.apache.hadoop.mapred.lib.KeyFieldBasedPartitioner", "-input", "in",
+                  "-output", "out", "--reduces", 4, "--report-keys")
+    assert "the hot key hot has 90%" in done.err
+    assert [(key["key"], key["values"]) for key in data(here)["hot_keys"]] == [("hot", 900)]
+
+
+@unsanitized
+def test_a_python_jobs_sizes_have_their_true_reasons(here, look):
+    here.write("in", "".join(f"{n}\n" for n in range(24)))
+    here.write("job.py", "from splitmr import MRJob\nclass Job(MRJob):\n"
+               "    def mapper(self, _, line):\n        yield line, 'x' * 2**20\n"
+               "    def reducer(self, key, values):\n        yield key, 1\n")
+    report(here, "python", "job.py", "in", "-")
+    text = look()["text"]
+    assert "a Python job's maximum is by default" in text["splits"]
+    assert "split.maxsize 1048576 splitmr, for a Python job" in text["settings"]
+    assert "outgrew the 16 MiB" in text["spills"] and "unless --memory" in text["spills"]
+
+
+@unsanitized
+def test_a_small_result_keeps_its_digits(here, look):
+    here.write("in", "a\t0.0004\nb\t1234.56789\nc\t1e-30\n")
+    report(here, "streaming", "-input", "in", "-output", "-", "--report-keys")
+    assert look()["text"]["results"].endswith("1,234.56789 a 0.0004 0.0004 c 1e-30 1e-30")
+
+
+@unsanitized
+def test_a_sweep_of_two_steps_is_the_jobs_and_marks_the_fastest_run(here, look):
+    here.write("in", "1\n2\n")
+    here.write("job.py", TWO_STEPS)
+    done = report(here, "sweep", "--maps", "1,2", "python", "job.py", "in")
+    fastest = min(data(here)["runs"], key=lambda run: run["seconds"])["options"]
+    page = look()
+    assert page["title"] == "splitmr sweep: job.py"
+    assert re.search(rf"{fastest} [\d.]+ m?s, fastest", page["text"]["seconds"])
+    assert f"The fastest run was {fastest}." in done.stdout.decode()
 
 
 @unsanitized

@@ -124,3 +124,7 @@ def test_jar_says_that_java_jobs_do_not_run(here):
     refused = here.run("jar", "streaming/examples.jar", "wordcount", "in", "out", status=2)
     assert "Java jobs do not run" in refused.err and "examples.jar" in refused.err
     assert here.run("jar", "--help").stdout == here.run("streaming", "--help").stdout
+
+
+def test_hadoop_fs_is_told_that_files_are_ordinary(here):
+    assert "use ls, cat" in here.run("fs", "-ls", "in", status=2).err

@@ -109,6 +109,7 @@ def test_bash_completes_every_command_and_option(prefix):
     known = commands_and_options(splitmr)
     assert complete("") == set(known)
     assert complete("wo") == {"wordcount"}
+    assert complete("j") == {"jar"}
     assert complete("sort", "in", "--max-s") == {"--max-split"}
     assert complete("sort", "-con") == {"-conf"}
     assert complete("sort", "in") == set()

@@ -119,6 +119,7 @@ def test_every_command_runs(splitmr, top):
         (["grep", "text", "-", r"t\w"], "2\tto\n"),
         (["sort", "text", "-"], "not to be\nto be or\n"),
         (["streaming", "-input", "text", "-output", "-", "-mapper", "cat | tr a-z A-Z"], "NOT TO"),
+        (["jar", "streaming.jar", "-input", "text", "-output", "-", "-mapper", "cat"], "not to"),
         (["python", job, "text", "-"], '"be"\t2\n'),
         (["splits", "--max-split", "10", "text"], "2 maps"),
         (["records", "text"], "not to be"),

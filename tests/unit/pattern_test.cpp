@@ -169,6 +169,46 @@ TEST(Pattern, FindsWhatRe2AloneFinds) {
   EXPECT_GT(fruitful, 300);
 }
 
+TEST(Pattern, FindsRunsOfOneClassAsItFindsAnyMatches) {
+  const Strings pieces = {"a",
+                          "Z",
+                          "7",
+                          " ",
+                          "_",
+                          "\n",
+                          "\r\n",
+                          "\0"s,
+                          "\x7f",
+                          "é",
+                          "\u212A",
+                          "\u4e2d",
+                          "\uce2d",
+                          "\U0001F600",
+                          "\xe9",
+                          "\xf0\x9f",
+                          std::string(63, 'k'),
+                          std::string(64, ' ')};
+  Dice dice;
+  for (const std::string one : {"[A-Za-z]", "\\w", "\\W", "\\S", "\\pL", ".", "[^a]", "[\\s\\S]",
+                                "k", "é", "\\x{4e2d}", "\\x00"}) {
+    for (const PatternOptions options :
+         {PatternOptions{}, {.ignore_case = true}, {.is_ascii = true}}) {
+      const Pattern runs(one + "+", options);
+      const Pattern searched("(?:" + one + ")+", options);
+      for (int round = 0; round < 40; ++round) {
+        std::string text;
+        for (std::size_t count = dice.below(80); count > 0; --count) text += dice.one_of(pieces);
+        ASSERT_EQ(in_record(runs, text), in_record(searched, text)) << one;
+        Strings by_runs;
+        Strings by_search;
+        runs.find_in_lines(text, into(by_runs));
+        searched.find_in_lines(text, into(by_search));
+        ASSERT_EQ(by_runs, by_search) << one;
+      }
+    }
+  }
+}
+
 TEST(Pattern, GivesEveryCharacterTheSameClassInBothLibraries) {
   for (const char* regex : {R"(\w+)", R"(\d+)", R"(\s+)"}) {
     const Pattern pattern(regex);

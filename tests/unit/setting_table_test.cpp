@@ -57,9 +57,9 @@ std::string as_code(std::string_view value) {
   return value == "\t" ? "a tab" : fmt::format("`{}`", value);
 }
 
-std::string all_spellings(const Setting& setting) {
+std::string all_spellings(const Setting& setting, const std::string& separator) {
   std::string cell = as_code(setting.key);
-  for (const std::string_view old : setting.old_spellings) cell += "<br>or " + as_code(old);
+  for (const std::string_view old : setting.old_spellings) cell += separator + as_code(old);
   return cell;
 }
 
@@ -75,25 +75,38 @@ std::string class_rows(const Setting& setting) {
   return rows;
 }
 
+// Neighbouring keys that have the same advice share one row.
+std::string refused_keys() {
+  std::string text =
+      "## Refused keys\n\nThese keys would change the result in Hadoop, and splitmr does not "
+      "implement them. Setting one is an error, with exit status 2.\n\n"
+      "| What to do | Keys and old names |\n|---|---";
+  std::string_view advice;
+  for (const Setting& setting : setting_table()) {
+    if (setting.type.kind != SettingType::unsupported) continue;
+    text += setting.meaning == advice ? "<br>" : fmt::format(" |\n| {} | ", setting.meaning);
+    advice = setting.meaning;
+    text += all_spellings(setting, ", ");
+    if (!setting.type.choices.empty())
+      text += fmt::format(" (unless {})", as_code(setting.type.choices.front().name));
+  }
+  return text + " |\n";
+}
+
 // The table in Markdown, as it stands in docs/settings.md.
 std::string settings_reference() {
-  std::string known = "## Keys\n\n| Key | Takes | Default | Meaning |\n|---|---|---|---|\n";
+  std::string known =
+      "## Keys\n\n| Key and old names | Takes | Default | Meaning |\n|---|---|---|---|\n";
   std::string classes = "## Class names\n\n| Short name | Classes |\n|---|---|\n";
-  std::string refused = "## Refused keys\n\n| Key | Unless it is | Instead |\n|---|---|---|\n";
   for (const Setting& setting : setting_table()) {
     const SettingType& type = setting.type;
-    if (type.kind == SettingType::unsupported) {
-      refused += fmt::format("| {} | {} | {} |\n", all_spellings(setting),
-                             type.choices.empty() ? "" : as_code(type.choices.front().name),
-                             setting.meaning);
-      continue;
-    }
+    if (type.kind == SettingType::unsupported) continue;
     const std::string_view value = setting.default_value;
-    known += fmt::format("| {} | {} | {} | {} |\n", all_spellings(setting), type.describe(),
+    known += fmt::format("| {} | {} | {} | {} |\n", all_spellings(setting, "<br>"), type.describe(),
                          as_code(type.choose(value).value_or(value)), setting.meaning);
     classes += class_rows(setting);
   }
-  return known + "\n" + classes + "\n" + refused;
+  return known + "\n" + classes + "\n" + refused_keys();
 }
 
 TEST(Table, TheManualEndsWithTheReference) {

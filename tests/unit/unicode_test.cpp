@@ -78,6 +78,20 @@ TEST(UnicodeWords, OfALongPieceAreThoseOfItsParts) {
   EXPECT_TRUE(words_of(repeated("É", 1'000'000)) == Strings{repeated("é", 1'000'000)});
 }
 
+TEST(UnicodeWords, DoNotDependOnWhereTheTextStarts) {
+  const Strings expected = {"don't", "pay", "1,000.5",           "e.g", "café", "a_b",
+                            "7",     "x",   std::string(70, 'q')};
+  for (const int first : {0, 3000, 4030}) {
+    for (int spaces = first; spaces < first + 130; ++spaces) {
+      Strings found;
+      unicode_words(std::string(spaces, ' ') + "Don't pay 1,000.5; e.g. CAFÉ _a_b_ 7.x " +
+                        std::string(70, 'Q'),
+                    into(found));
+      ASSERT_EQ(found, expected) << spaces;
+    }
+  }
+}
+
 TEST(UnicodeWords, OfManyLinesAreThoseOfEachLine) {
   const Strings parts = {"a",  "É",    "\u0301", "1",    ".",   "'",      " ",      "\n",
                          "\r", "\r\n", "\xe9",   "日本", "ไทย", "\u200D", "\u202F", "\uFF9E"};

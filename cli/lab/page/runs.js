@@ -1,18 +1,26 @@
 // Running the job, and stepping through a small run.
 
-// `ask` and `attempt` are lab.js's.
+// `ask` is lab.js's. A run's own problems stand beside its buttons.
 function makeRuns(job, settingsNow) {
-  const start = button(`Run ${job}`, () => attempt(async () => {
-    await ask("run", settingsNow(), "POST");
-    await watch();
-  }));
-  const cancel = button("Cancel", () => attempt(() => ask("cancel", {}, "POST")), false);
+  const problem = Object.assign(element("p.warning"), { id: "run-problem", role: "alert", hidden: true });
+  function showFailure(error) {
+    showRunning(false);
+    Object.assign(problem, { hidden: false, textContent: error.message });
+  }
+  const start = button(`Run ${job}`, async () => {
+    problem.hidden = true;
+    showRunning(true);
+    // 409 says that a run is under way, which another tab may have started.
+    await ask("run", settingsNow(), "POST").catch((error) => { if (error.status !== 409) throw error; })
+      .then(watch).catch(showFailure);
+  });
+  const cancel = button("Cancel", () => ask("cancel", {}, "POST").catch(showFailure), false);
   const progress = Object.assign(element("progress"), { hidden: true, ariaLabel: "Progress" });
   const state = Object.assign(element("span.faint"), { role: "status" });
   const [chart, stepper] = [element("div"), Object.assign(element("div"), { id: "stepper" })];
   Object.assign(start, { id: "run" });
   Object.assign(cancel, { id: "cancel" });
-  fill("runs", element("h2", "Runs"), element("div.buttons", start, cancel, progress, state), chart, stepper,
+  fill("runs", element("h2", "Runs"), element("div.buttons", start, cancel, progress, state), problem, chart, stepper,
     element("p.faint", "A run is on this machine, with one thread for each task, as --classic. Its output is thrown away."));
 
   function showStages(number, stages) {
@@ -36,21 +44,26 @@ function makeRuns(job, settingsNow) {
         !run.failure && element("span.faint", `${countOf(run.maps, "map")}, ${byteSize(run.shuffle_bytes)} shuffled, ${duration(run.seconds)}`)),
       run.failure ? element("pre.warning", run.failure) : element("div.track", block("merge", 0, run.seconds, most)),
       run.has_stages && element("div.buttons", button(`Step through run ${number + 1}`,
-        () => attempt(async () => showStages(number, (await ask("stages", { run: number })).stages)))))));
+        () => ask("stages", { run: number }).then(({ stages }) => showStages(number, stages), showFailure))))));
+  }
+
+  function showRunning(isRunning) {
+    const hadFocus = [start, cancel].includes(document.activeElement);
+    [start.disabled, cancel.disabled, progress.hidden] = [isRunning, !isRunning, !isRunning];
+    if (hadFocus) (isRunning ? cancel : start).focus();
+    if (!isRunning) state.textContent = "";
   }
 
   async function watch() {
     for (let isRunning = true; isRunning;) {
       const now = await ask("runs");
       isRunning = now.is_running;
-      const focused = [start, cancel].includes(document.activeElement);
-      [start.disabled, cancel.disabled, progress.hidden] = [isRunning, !isRunning, !isRunning];
-      if (focused) (isRunning ? cancel : start).focus();
       progress.value = now.total > 0 ? now.done / now.total : 0;
-      state.textContent = isRunning ? `${now.phase}: ${Math.round(100 * progress.value)}%` : "";
+      state.textContent = `${now.phase}: ${Math.round(100 * progress.value)}%`;
+      showRunning(isRunning);
       if (now.runs.length !== chart.children.length) showChart(now.runs);
       if (isRunning) await new Promise((resume) => setTimeout(resume, 100));
     }
   }
-  attempt(watch);
+  watch().catch(showFailure);
 }

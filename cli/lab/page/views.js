@@ -48,11 +48,15 @@ const marked = (text) => text.replace(/\t/g, "\u2192\t").replace(/\r\n|\r|\n/g, 
 
 function storyOf(cut) {
   const bytes = countOf(cut.skipped_bytes, "byte");
-  const rest = cut.later === "" ? "No record is left after that." : `The next record is map ${cut.next_owner}'s first.`;
+  const isIdle = cut.next_owner !== cut.right;
+  const rest = cut.next_owner === undefined ? "No record is left after that."
+    : `${isIdle ? "No record starts in the bytes of map " + cut.right + " here. " : ""}The next record belongs to map ${cut.next_owner}.`;
   if (cut.is_compressed) {
-    return `bzip2 is cut between its blocks. Of their text, map ${cut.right} skips the shaded ${bytes}, which an earlier map reads past its end. ${rest}`;
+    return `bzip2 is cut between its blocks, and a map reads the blocks that start in its split. ${cut.skipped_bytes === 0 ? ""
+      : `Map ${cut.owner} reads past its last block to finish a record: the shaded ${bytes}. `}${rest}`;
   }
   if (cut.skipped_bytes === 0) return `The cut falls between two records, so nothing is skipped. ${rest}`;
+  if (!cut.is_in_record) return `The cut falls on a line that is no record, such as a header or a blank line. No map needs the shaded ${bytes}. ${rest}`;
   if (cut.owner === cut.right) return `Map ${cut.right} reads on across this cut, since it has the chunks on both sides.`;
   const where = cut.begun === "" ? "The underlined record starts exactly on the cut, and so goes to the earlier map" : "The cut falls inside the underlined record";
   return `${where}. Map ${cut.owner} reads past its end to finish it: the shaded ${bytes}. Map ${cut.right} skips them, so the record is read once. ${rest}`;
@@ -109,7 +113,7 @@ function showCurve(plan, points) {
       element("div.ticks.up", powers(mostMaps > 50 ? 10 : 2, 1, mostMaps).map((maps) => tick("top", y(maps), withCommas(maps)))),
       track("div.plot", svg, here),
       element("div.ticks.across", sizeTicks.map((bytes) => tick("left", x(bytes), byteSize(bytes))))),
-    element("p.faint", `The dot is your setting, ${place}. Both axes go by ratios. At each step, one map goes.`));
+    element("p.faint", `The dot is your setting, ${place}. Both axes are logarithmic.`));
 }
 
 function showWaves(plan) {
@@ -125,19 +129,9 @@ function showWaves(plan) {
     element("p", `${countOf(plan.maps, "task")} on ${countOf(plan.slots, "slot")}: ${countOf(plan.waves, "wave")}, in about ${duration(plan.played_seconds)}`,
       isChanged ? `, against ${duration(plan.seconds)} if nothing went wrong.` : ".",
       isIdle && " Speculation has nothing to gain here: a copy helps only a task that a slow node holds up, and needs an idle slot."),
-    timeline(plan.lanes, rows, true),
+    timeline(plan.lanes, rows, true, plan.files_of_maps),
     element("p.faint", shown.length < plan.slots && `${shown.length} of the slots are drawn. `,
       "This is a model. A task takes its start, and then its plain bytes at that rate. Each free slot takes the longest task left.",
       plan.files.some((file) => file.row_groups) && " In Parquet, those are the bytes of the row groups that it holds.",
       plan.settings["slow-node"] && " The slow node runs at a quarter of the speed."));
-}
-
-function showCommands(plan) {
-  fill("commands", element("h2", "These settings as commands"), plan.commands.map((command) => {
-    const copy = button("Copy", async () => {
-      await navigator.clipboard.writeText(command);
-      copy.textContent = "Copied";
-    });
-    return [element("pre", command), element("div.buttons", copy)];
-  }), element("p.faint", "They are also in this page's address, after the #. That part works with any later splitmr lab."));
 }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <stdexcept>
+#include <string>
 #include <string_view>
 
 namespace splitmr {
@@ -10,7 +11,17 @@ namespace splitmr {
 // The job or its files failed. A program exits with status 1.
 class Error : public std::runtime_error {
  public:
-  using std::runtime_error::runtime_error;
+  explicit Error(const std::string& message, const std::string& summary = "")
+      : std::runtime_error(message), summary_(summary) {}
+  // For a message that may itself be the summary.
+  static Error shareable(const std::string& message) { return Error(message, message); }
+
+  // The cause, in words that quote no record, argument or secret, so that a report may hold them.
+  // It is empty if there are no such words.
+  const char* summary() const { return summary_.what(); }
+
+ private:
+  std::runtime_error summary_;  // Unlike a string, it can be copied without throwing.
 };
 
 // A fault in one record. The code that catches it adds the file and the line.

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <splitmr/decimal.h>
+#include <splitmr/error.h>
 #include <splitmr/input_format.h>
 #include <splitmr/pattern.h>
 
@@ -202,7 +203,6 @@ void split_key(std::string_view key, std::string& buffer,
                const std::function<void(std::string_view)>& found);
 
 // Throws an Error that names the file, the line or row at `offset`, and `cause`.
-[[noreturn]] void refuse_record(const InputFile& file, std::uint64_t offset,
-                                std::string_view cause);
+[[noreturn]] void refuse_record(const InputFile& file, std::uint64_t offset, const Error& cause);
 
 }  // namespace splitmr

@@ -175,7 +175,7 @@ class Bzip2Chunk final : public Source {
   }
 
   [[noreturn]] void throw_unsplittable() const {
-    throw_cannot_unpack(file_.name(), "it is damaged, or its packed data imitates bzip2 blocks",
+    throw_cannot_unpack(file_.name(), "it is damaged, or its compressed data imitates bzip2 blocks",
                         "If `bzip2 -t` finds it valid, add --no-split.");
   }
 

@@ -84,7 +84,7 @@ void refuse_unsupported_codec(const InputFile& input) {
 }
 
 void throw_cannot_unpack(std::string_view path, std::string_view cause, std::string_view remedy) {
-  throw Error(fmt::format("cannot unpack {}: {}. {}", input_name(path), cause, remedy));
+  throw Error::shareable(fmt::format("cannot unpack {}: {}. {}", input_name(path), cause, remedy));
 }
 
 void throw_wrong_format(std::string_view path, Codec codec) {

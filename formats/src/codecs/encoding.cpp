@@ -92,7 +92,7 @@ class Decoder final : public Source {
   }
 
   [[noreturn]] void fail(std::string_view fault) const {
-    throw Error(fmt::format(
+    throw Error::shareable(fmt::format(
         "cannot decode {} as {}: the character at byte {} {}. Repair the file, or, if it has no "
         "byte order mark, name its true encoding with --encoding.",
         printable(path_), printable(encoding_), with_commas(offset_), fault));

@@ -34,6 +34,8 @@ std::string ways_out(const InputFile& input, const NotText::Cure& cure) {
 }  // namespace
 
 NotText::NotText(const InputFile& input, const std::string& cause, Cure cure)
-    : Error(cause + ". " + ways_out(input, cure)), cause_length_(cause.size()) {}
+    : Error(cause + ". " + ways_out(input, cure),
+            input_name(input.path) + " cannot be read as text or as a table."),
+      cause_length_(cause.size()) {}
 
 }  // namespace splitmr

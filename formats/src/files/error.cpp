@@ -34,8 +34,10 @@ std::string_view remedy(int code) {
 
 void throw_system_error(std::string_view action, std::string_view path) {
   const int code = errno;
-  throw Error(fmt::format("cannot {} {}: {}.{}", action, printable(path),
-                          std::generic_category().message(code), remedy(code)));
+  const std::string cause = std::generic_category().message(code);
+  // A job may have named the file after a record, so the summary leaves its path out.
+  throw Error(fmt::format("cannot {} {}: {}.{}", action, printable(path), cause, remedy(code)),
+              fmt::format("the system could not {} a file or a process: {}.", action, cause));
 }
 
 }  // namespace splitmr

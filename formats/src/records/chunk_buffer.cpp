@@ -132,7 +132,7 @@ void ChunkBuffer::compact() {
   Pages& buffer = context_->buffer;
   const std::size_t kept = bytes().size();
   if (kept > context_->max_record && !is_peeking_) {
-    throw Error(
+    throw Error::shareable(
         fmt::format("the record at offset {} of {} is larger than {}, the most that {} --delimiter "
                     "if its records are not lines.",
                     offset_, input_name(file_->path), byte_size(context_->max_record),

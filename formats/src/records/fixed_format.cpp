@@ -16,7 +16,7 @@ class FixedReader : public RecordReader {
     if (buffer_.offset() >= buffer_.end()) return false;
     if (!buffer_.fill_to(length_)) {
       if (buffer_.bytes().empty()) return false;
-      throw Error(
+      throw Error::shareable(
           fmt::format("{} ends in a partial record: {} at offset {}, where records have {}. Check "
                       "fixedlengthinputformat.record.length, which must count any line ending.",
                       printable(buffer_.file().path), count_of(buffer_.bytes().size(), "byte"),

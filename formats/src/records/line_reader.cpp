@@ -82,6 +82,9 @@ std::optional<LineReader::Ending> LineReader::find_ending(std::size_t& from) con
     const std::size_t position = bytes.find(delimiter_, from);
     if (position != npos) return Ending{position, delimiter_.size()};
     from = bytes.size() - std::min(bytes.size(), delimiter_.size() - 1);
+  } else if (from < bytes.size() && bytes[from] == '\n') {
+    // No search is needed where the caller has already found the end of the line.
+    return Ending{from, 1};
   } else if (const std::size_t position = find_line_end(bytes, from); position == npos) {
     from = std::max(from, bytes.size());
   } else if (bytes[position] == '\n') {
@@ -103,7 +106,7 @@ void LineReader::refuse_stray_cr(std::string_view lines) {
   }
   if (!has_met_lf_ || !has_met_lone_cr_) return;
   const std::string& path = buffer_.file().path;
-  throw Error(fmt::format(
+  throw Error::shareable(fmt::format(
       "{} has lines that end in LF, and also a CR on its own, which would cut a line in two. Add "
       "--delimiter '\\n' to keep such lines whole; it works with the text and combine formats.",
       input_name(path)));

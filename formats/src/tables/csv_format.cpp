@@ -134,7 +134,8 @@ class CsvReader final : public RecordReader {
     }
     if (checks_joined_rows_ && row.find('"') != row.npos) {
       if (const auto cause = explain_joined_rows(table_, row))
-        refuse_record(file_, record.offset, *cause);
+        refuse_record(file_, record.offset,
+                      BadRecord(*cause, "its quotes can be read in two ways."));
     }
     if (repeats_head(table_, row)) {
       ++skipped.header_copies;
@@ -148,7 +149,11 @@ class CsvReader final : public RecordReader {
       return false;
     }
     if (options_.bad_rows != BadRows::pad || cells > table_.cells)
-      refuse_record(file_, record.offset, explain_misfit(table_, row, cells));
+      refuse_record(
+          file_, record.offset,
+          BadRecord(explain_misfit(table_, row, cells),
+                    fmt::format("the row has {}, and the table has {}.", count_of(cells, "cell"),
+                                count_of(table_.cells, "column"))));
     ++skipped.padded_rows;
     return true;
   }
@@ -201,7 +206,7 @@ class CsvReader final : public RecordReader {
     buffer_.emplace(Chunk{&file_, table_.data_start, end_ - table_.data_start}, context_);
     gives_header_ = false;
     for (Record record; next(record);) continue;
-    throw Error(fmt::format("{} changed while it was read.", input_name(file_.path)));
+    throw Error::shareable(fmt::format("{} changed while it was read.", input_name(file_.path)));
   }
 
   // Returns the next row's length, with all of it and its ending in the buffer.
@@ -227,7 +232,9 @@ class CsvReader final : public RecordReader {
 
   [[noreturn]] void refuse_quote(std::string_view fault) {
     buffer_->fill_to(64 << 10);  // so that the rest of the row is there
-    refuse_record(file_, buffer_->offset(), explain_bad_quote(table_, buffer_->bytes(), fault));
+    refuse_record(file_, buffer_->offset(),
+                  BadRecord(explain_bad_quote(table_, buffer_->bytes(), fault),
+                            fmt::format("the row has {}.", fault)));
   }
 
   ReadContext& context_;

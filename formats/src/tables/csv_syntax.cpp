@@ -67,6 +67,10 @@ std::size_t CsvScan::to_row_end(std::string_view text) {
   return with_vectors([&]<class Set>(Set /*set*/) { return scan<Set, true>(*this, text); });
 }
 std::size_t CsvScan::to_end(std::string_view text) {
+  // Many files have no quotes. Outside quotes, only the last byte of such text then matters.
+  if ((state == Quoting::cell_start || state == Quoting::in_cell) && text.size() > 1 &&
+      text.find('"') == text.npos)
+    return text.size() - 1 + to_end(text.substr(text.size() - 1));
   return with_vectors([&]<class Set>(Set /*set*/) { return scan<Set, false>(*this, text); });
 }
 

@@ -152,7 +152,8 @@ void NumberStyle::refuse_plain_point(std::string_view cell, std::string_view fie
   throw BadRecord(
       fmt::format("the field {} is {}, which in JSON or Parquet may be a plain number with a "
                   "decimal point. For such numbers, leave out --number-format and --decimal-comma.",
-                  printable(field), in_quotes(cell.substr(0, 100))));
+                  printable(field), in_quotes(cell.substr(0, 100))),
+      "a number does not fit --number-format or --decimal-comma.");
 }
 
 bool NumberStyle::is_missing(std::string_view cell) const {
@@ -178,7 +179,8 @@ std::optional<Decimal> NumberStyle::read_word(std::string_view cell, std::string
           : "If it has a separator of thousands or a currency sign, show how 1234.5 is written, as "
             "in --number-format '$1,234.50'.";
   throw BadRecord(fmt::format("the field {} is {}, which is not a number. {}", printable(field),
-                              in_quotes(shown), advice));
+                              in_quotes(shown), advice),
+                  "a field is not a number.");
 }
 
 }  // namespace splitmr

@@ -143,7 +143,8 @@ std::string DecimalTotals::mean() const {
     mean = std::strtod(
         fmt::format("{}{}e{}", quotient, remainder != 0 ? 1 : 0, exponent - 1).c_str(), nullptr);
   }
-  if (std::isinf(mean)) throw Error("a mean is too large for a double. Ask for the sum instead.");
+  if (std::isinf(mean))
+    throw Error::shareable("a mean is too large for a double. Ask for the sum instead.");
   return fmt::format(FMT_COMPILE("{}"), sum.small < 0 && mean != 0 ? -mean : mean);
 }
 

@@ -11,6 +11,8 @@
 #include <charconv>
 #include <utility>
 
+#include "text/vectors.h"
+
 // The walk is recursive. In a build for debugging, inlining makes its frames so large that a deeply
 // nested line would overflow the stack.
 #if defined(NDEBUG)
@@ -73,17 +75,18 @@ bool is_word(std::string_view text) {
 }
 
 // The next \u whose backslash is not itself escaped. Prose has a \n on every line, so this does not
-// stop at each backslash (words-jsonl in bench/). `text` must have padding after it.
+// stop at each backslash (words-jsonl in bench/). `text` must have 64 bytes after it.
 std::size_t find_unicode_escape(std::string_view text, std::size_t at) {
-  while (at < text.size()) {
-    const char* const bytes = text.data() + at;
-    const unsigned found = bits((load16(bytes) == '\\') & (load16(bytes + 1) == 'u'));
-    at += found == 0 ? 16 : std::countr_zero(found);
-    if (found == 0 || at >= text.size()) continue;
-    if ((at - text.find_last_not_of('\\', at)) % 2 == 1) break;
-    at += 2;
-  }
-  return at;
+  return with_vectors([&]<class Set>(Set /*set*/) {
+    while (at < text.size()) {
+      const std::uint64_t found = Set::find(&text[at], '\\') & Set::find(&text[at] + 1, 'u');
+      at += found == 0 ? 64 : std::countr_zero(found);
+      if (found == 0 || at >= text.size()) continue;
+      if ((at - text.find_last_not_of('\\', at)) % 2 == 1) break;
+      at += 2;
+    }
+    return at;
+  });
 }
 
 // Half of a surrogate pair is valid JSON, but is no character, and the library refuses it. This
@@ -176,7 +179,7 @@ class JsonWalk {
     line_ = lines.front();
     std::size_t size = 1;
     for (const std::string_view line : lines) size += line.size() + 1;
-    text_.resize(std::max(text_.size(), size + simdjson::SIMDJSON_PADDING), '[');
+    text_.resize(std::max(text_.size(), size + simdjson::SIMDJSON_PADDING + 64), '[');
     copy_ = end_ = &text_[1];
     for (const std::string_view line : lines) {
       end_ += line.copy(end_, line.size());
@@ -199,10 +202,12 @@ class JsonWalk {
   }
 
   [[noreturn]] void refuse(std::string_view cause) const {
-    throw BadRecord(fmt::format(
-        "the line is not valid JSON ({}): {}. If the file has values that span lines or share one, "
-        "`jq -c . FILE` gives each a line. --bad-rows skip leaves out such lines.",
-        cause, printable(line_.substr(0, 100))));
+    throw BadRecord(
+        fmt::format(
+            "the line is not valid JSON ({}): {}. If the file has values that span lines or share "
+            "one, `jq -c . FILE` gives each a line. --bad-rows skip leaves out such lines.",
+            cause, printable(line_.substr(0, 100))),
+        "the line is not valid JSON.");
   }
 
   std::string_view as_written(std::string_view token) const {

@@ -81,7 +81,7 @@ class JsonReader final : public RecordReader {
     read_json(record.text, {}, {}, unused);
     return true;
   } catch (const BadRecord& error) {
-    if (options_.bad_rows != BadRows::skip) refuse_record(file_, record.offset, error.what());
+    if (options_.bad_rows != BadRows::skip) refuse_record(file_, record.offset, error);
     ++context_.skipped.bad_rows;
     return false;
   }

@@ -25,12 +25,10 @@ auto& footer_reader(const InputFile& file) {
   if (module == nullptr) {
     throw NotText(
         file,
-        fmt::format(
-            "{} is a Parquet file, not text, and this build of splitmr cannot load the module that "
-            "reads Parquet ({}). To read it, use the release tarball, or build with `scripts/demo "
-            "--conda`. "
-            "`splitmr splits` still plans by size",
-            input_name(file.path), printable(cause)),
+        fmt::format("{} is a Parquet file, not text, and this build of splitmr cannot load the "
+                    "module that reads Parquet ({}). To read it, use the wheel or the tarball, or "
+                    "build with `scripts/demo --conda`. `splitmr splits` still plans by size",
+                    input_name(file.path), printable(cause)),
         {});
   }
   return *reinterpret_cast<decltype(&splitmr_read_parquet_footer)>(
@@ -75,7 +73,7 @@ class FileWithBudget final : public ParquetSource {
   void set_memory(std::uint64_t bytes) override {
     const std::uint64_t extra = bytes - std::min(bytes, parquet_reader_memory);
     if (extra > context_.max_record / 2 * 3) {
-      throw Error(fmt::format(
+      throw Error::shareable(fmt::format(
           "the pages of {} need {} or more at once, and the memory budget allows {}. Raise "
           "--memory, read fewer fields, or write the file with smaller pages.",
           input_name(input_.path), byte_size(bytes),
@@ -102,8 +100,9 @@ class FileWithBudget final : public ParquetSource {
 
 std::shared_ptr<const ParquetFooter> read_footer(const InputFile& file, ParquetSource& source) {
   if (!file.is_plain()) {
-    throw Error(fmt::format("cannot read {} as Parquet, which is read from its end: it is {}.",
-                            input_name(file.path), why_whole(file)));
+    throw Error::shareable(
+        fmt::format("cannot read {} as Parquet, which is read from its end: it is {}.",
+                    input_name(file.path), why_whole(file)));
   }
   std::shared_ptr<const ParquetFooter> footer;
   decode(file, [&] { footer_reader(file)(source, footer); });
@@ -182,9 +181,10 @@ class ParquetReader final : public RecordReader {
       }
       if (row.size() > context_.max_record) [[unlikely]] {
         refuse_record(file_, row_,
-                      fmt::format("it is larger than {}, the most that the memory budget allows. "
-                                  "Raise --memory.",
-                                  byte_size(context_.max_record)));
+                      Error::shareable(fmt::format(
+                          "it is larger than {}, the most that the memory budget allows. "
+                          "Raise --memory.",
+                          byte_size(context_.max_record))));
       }
       record = {row_++, row, {}, &table_};
       return true;

@@ -25,14 +25,16 @@ std::uint64_t line_at(const InputFile& file, std::uint64_t offset) {
 
 }  // namespace
 
-void refuse_record(const InputFile& file, std::uint64_t offset, std::string_view cause) {
+void refuse_record(const InputFile& file, std::uint64_t offset, const Error& cause) {
   // Past its first split, bzip2's offsets are not true ones.
   const std::string place =
       file.is_pipe                 ? fmt::format(", byte {}", with_commas(offset))
       : file.is_parquet            ? fmt::format(", row {} (from 0)", with_commas(offset))
       : file.codec == Codec::bzip2 ? ""
                                    : fmt::format(", line {}", line_at(file, offset));
-  throw Error(fmt::format("{}{}: {}", input_name(file.path), place, cause));
+  const std::string where = input_name(file.path) + place + ": ";
+  throw Error(where + cause.what(),
+              where + (*cause.summary() != '\0' ? cause.summary() : "the record is not valid."));
 }
 
 }  // namespace splitmr

@@ -155,7 +155,7 @@ bool Selector::keep(Record& record, const InputFile& file) try {
   }
   return is_kept;
 } catch (const BadRecord& error) {
-  refuse_record(file, record.offset, error.what());
+  refuse_record(file, record.offset, error);
 }
 
 bool Selector::holds(const Condition& condition) {

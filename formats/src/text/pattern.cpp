@@ -3,7 +3,8 @@
 // PCRE2 backtracks. It starts a search and finds groups several times as fast as RE2, so it gets
 // each record first. If it works too long on one, RE2 takes over, in linear time. RE2 is also the
 // faster at passing over text with few matches, so it searches such lines as one text. Before
-// either runs, a prefilter skips the lines that cannot match.
+// either runs, a prefilter skips the lines that cannot match. A pattern such as \w+ needs neither
+// library for its search (pattern_runs.h).
 #include <fmt/format.h>
 #include <simdjson.h>
 #include <splitmr/error.h>
@@ -22,6 +23,7 @@
 #include "text/pattern_frames.h"
 #include "text/pattern_prefilter.h"
 #include "text/pattern_regex.h"
+#include "text/pattern_runs.h"
 #include "text/pattern_syntax.h"
 #include "text/pattern_translation.h"
 #include "text/re2_text.h"
@@ -68,7 +70,9 @@ class Pattern::Compiled : public std::enable_shared_from_this<Compiled> {
         literals_(prefilter_literals(source_.re2_text, options)),
         needs_single_lines_(source_.needs_backtracking || may_see_ends_of_text(source_.text)),
         knows_unicode_(!options.is_ascii && needs_frames(source_.text)),
-        tries_pcre2_(source_.needs_backtracking || libraries_agree_on(source_)) {
+        tries_pcre2_(source_.needs_backtracking || libraries_agree_on(source_)),
+        matches_runs_(matches_runs(source_)),
+        memory_(matches_runs_ ? RunFinder::memory : 0) {
     for (const bool is_unicode : {false, true}) {
       if (is_unicode && !knows_unicode_) break;
       if (source_.needs_backtracking) {
@@ -87,6 +91,7 @@ class Pattern::Compiled : public std::enable_shared_from_this<Compiled> {
   const PatternSource& source() const { return source_; }
 
   void find(std::string_view record, const Found& found) const {
+    if (matches_runs_) return run_finder().find(record, false, found);
     const bool is_ascii = all_ascii(record);
     with_stray_bytes_escaped(record, is_ascii, found, [&](auto text, const Found& give) {
       const Backtracker* const first = backtracker_for(text, is_ascii);
@@ -118,6 +123,7 @@ class Pattern::Compiled : public std::enable_shared_from_this<Compiled> {
 
   void find_in_lines(std::string_view lines, const Found& found) const {
     lines.remove_prefix(find_by_prefilter(lines, found));
+    if (matches_runs_) return run_finder().find(lines, true, found);
     if (!needs_single_lines_) {
       const std::string_view sample = lines.substr(0, find_line_end(lines, sample_bytes));
       size_t matches = 0;
@@ -140,6 +146,7 @@ class Pattern::Compiled : public std::enable_shared_from_this<Compiled> {
     std::array<std::optional<Regex>, 4> regexes;             // By scope.
     std::array<std::optional<Backtracker>, 2> backtrackers;  // For ASCII's classes, and Unicode's.
     int records_for_re2 = 0;                                 // Before PCRE2 gets another.
+    std::optional<RunFinder> run_finder;
   };
 
   static void with_stray_bytes_escaped(std::string_view text, bool is_ascii, const Found& found,
@@ -205,10 +212,12 @@ class Pattern::Compiled : public std::enable_shared_from_this<Compiled> {
 
   void note_giving_up(std::string_view record) const {
     if (source_.needs_backtracking) {
-      throw Error(fmt::format(
-          "the pattern {} backtracks too much on the record that starts {}. Bound its repeats, as "
-          "in .{{0,100}} for .*, or make them possessive, as in \\w++ for \\w+.",
-          source_.quoted, shell_word(record.substr(0, 60))));
+      throw Error(
+          fmt::format(
+              "the pattern {} backtracks too much on the record that starts {}. Bound its repeats, "
+              "as in .{{0,100}} for .*, or make them possessive, as in \\w++ for \\w+.",
+              source_.quoted, shell_word(record.substr(0, 60))),
+          "the pattern backtracks too much.");
     }
     programs().records_for_re2 = records_after_giving_up;
   }
@@ -220,6 +229,15 @@ class Pattern::Compiled : public std::enable_shared_from_this<Compiled> {
   const Regex& regex(Scope scope) const {
     std::optional<Regex>& regex = programs().regexes[static_cast<size_t>(scope)];
     return regex ? *regex : regex.emplace(source_, scope);
+  }
+
+  RunFinder& run_finder() const {
+    std::optional<RunFinder>& finder = programs().run_finder;
+    if (finder) return *finder;
+    return finder.emplace([this](std::string_view character) {
+      std::string unused;
+      return first_match(character, {}, unused);
+    });
   }
 
   Programs& programs() const {
@@ -239,7 +257,8 @@ class Pattern::Compiled : public std::enable_shared_from_this<Compiled> {
   bool needs_single_lines_;
   bool knows_unicode_;  // It has \w, \d, \s or \b, and they mean more than ASCII.
   bool tries_pcre2_;
-  std::size_t memory_ = 0;
+  bool matches_runs_;
+  std::size_t memory_;
 };
 
 Pattern::Pattern(std::string_view regex, PatternOptions options)

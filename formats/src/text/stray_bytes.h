@@ -53,12 +53,7 @@ inline size_t skip_ascii(std::string_view text, size_t at) {
     std::memcpy(many.data(), &text[at], sizeof many);
     if (((many[0] | many[1] | many[2] | many[3]) & 0x8080808080808080) != 0) break;
   }
-  for (uint64_t eight = 0; at + sizeof eight <= text.size(); at += sizeof eight) {
-    std::memcpy(&eight, &text[at], sizeof eight);
-    if ((eight & 0x8080808080808080) != 0) break;
-  }
-  while (at < text.size() && U8_IS_SINGLE(text[at])) ++at;
-  return at;
+  return at + find_byte(text.substr(at), [](Bytes16 b) { return b < 0; });
 }
 
 // For a short text this is faster than skip_ascii(), since it has one loop and no early exit.

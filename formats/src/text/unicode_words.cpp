@@ -4,7 +4,6 @@
 #include <fmt/format.h>
 #include <splitmr/error.h>
 #include <splitmr/unicode_words.h>
-#include <splitmr/words.h>
 #include <unicode/brkiter.h>
 #include <unicode/normalizer2.h>
 #include <unicode/uchar.h>
@@ -20,7 +19,7 @@
 #include <string>
 #include <utility>
 
-#include "text/byte_masks.h"
+#include "text/mask_runs.h"
 #include "text/stray_bytes.h"
 
 namespace splitmr {
@@ -38,12 +37,12 @@ constexpr int32_t unsettled = 8 * most_marks;
 
 void check_length(size_t length) {
   if (length <= longest_word) return;
-  throw Error("a word has more than 1,000,000 characters. Use --words hadoop.");
+  throw Error::shareable("a word has more than 1,000,000 characters. Use --words hadoop.");
 }
 
 bool is_no_break_space(UChar32 c) { return c == 0x00A0 || c == 0x2007 || c == 0x202F; }
 bool is_apostrophe(UChar32 c) { return c == 0x2018 || c == 0x2019 || c == 0x02BC || c == 0xFF07; }
-// Soft hyphens, joiners, marks of direction and the like. The zero-width space parts words.
+// Soft hyphens, joiners, marks of direction and the like. The zero-width space separates words.
 bool is_invisible(UChar32 c) {
   return c != 0x200B && u_hasBinaryProperty(c, UCHAR_DEFAULT_IGNORABLE_CODE_POINT) != 0;
 }
@@ -52,37 +51,41 @@ bool is_capital(char c) { return c >= 'A' && c <= 'Z'; }
 bool is_letter(char c) { return (c >= 'a' && c <= 'z') || is_capital(c) || !U8_IS_SINGLE(c); }
 bool is_digit(char c) { return c >= '0' && c <= '9'; }
 
-// Whether the punctuation at `at` is inside a word, as in "don't", "e.g" and "1,000.5".
-bool joins_neighbours(std::string_view piece, size_t at) {
-  if (at == 0 || at + 1 == piece.size()) return false;
-  const char c = piece[at];
-  if (is_digit(piece[at - 1]) && is_digit(piece[at + 1])) {
-    return c == '.' || c == '\'' || c == ',' || c == ';';
-  }
-  return (c == '.' || c == '\'') && is_letter(piece[at - 1]) && is_letter(piece[at + 1]);
+// Marks the bytes of words: letters, digits, underscores, and the punctuation inside "don't", "e.g"
+// and "1,000.5". `before` and `after` are the bytes around the 64.
+std::uint64_t word_bytes(const char* bytes, char before, char after) {
+  const std::uint64_t letters = mask64(
+      bytes, [](Bytes16 b) { return (((b | 0x20) >= 'a') & ((b | 0x20) <= 'z')) | (b < 0); });
+  const std::uint64_t digits = mask64(bytes, [](Bytes16 b) { return (b >= '0') & (b <= '9'); });
+  const auto between = [&](std::uint64_t mask, bool (*is_one)(char)) {
+    return (mask << 1 | std::uint64_t{is_one(before)}) &
+           (mask >> 1 | std::uint64_t{is_one(after)} << 63);
+  };
+  const std::uint64_t in_words = mask64(bytes, [](Bytes16 b) { return (b == '.') | (b == '\''); });
+  const std::uint64_t in_numbers =
+      in_words | mask64(bytes, [](Bytes16 b) { return (b == ',') | (b == ';'); });
+  return letters | digits | mask64(bytes, [](Bytes16 b) { return b == '_'; }) |
+         (in_words & between(letters, is_letter)) | (in_numbers & between(digits, is_digit));
 }
 
-// `piece` is ASCII, or from simplify().
-void simple_words(std::string_view piece, std::string& folded, const Found& found) {
-  for (size_t start = 0, end = 0; start < piece.size(); start = ++end) {
-    bool has_capital = false;
-    for (; end < piece.size(); ++end) {
-      const char c = piece[end];
-      if (!is_letter(c) && !is_digit(c) && c != '_' && !joins_neighbours(piece, end)) break;
-      has_capital |= is_capital(c);
-    }
-    if (start == end) continue;
-    check_length(end - start);
-    std::string_view word = piece.substr(start, end - start);
+// `text` is ASCII, or from simplify().
+void simple_words(std::string_view text, std::string& folded, const Found& found) {
+  const auto mask_of = [&](const char* bytes, size_t base) {
+    return word_bytes(bytes, base > 0 ? text[base - 1] : ' ',
+                      base + 64 < text.size() ? text[base + 64] : ' ');
+  };
+  for_each_run(text, mask_of, [&](std::string_view word) {
+    check_length(word.size());
     while (word.starts_with('_')) word.remove_prefix(1);
     while (word.ends_with('_')) word.remove_suffix(1);
-    if (has_capital) {
-      folded = word;
-      for (char& c : folded) c = is_capital(c) ? static_cast<char>(c | 0x20) : c;
-      word = folded;
-    }
-    if (!word.empty()) found(word);
-  }
+    if (word.empty()) return;
+    // Every word is folded, since whether it has a capital could not be predicted.
+    if (folded.size() < word.size() + copy_slack) folded.resize(2 * word.size() + copy_slack);
+    copy_short(word, folded.data());
+    change_bytes(folded.data(), folded.data() + (word.size() + 15) / 16 * 16,
+                 [](Bytes16 b) { return b | ((b >= 'A') & (b <= 'Z') & 0x20); });
+    found({folded.data(), word.size()});
+  });
 }
 
 // Unicode's canonical caseless form: decompose, fold, compose.
@@ -175,14 +178,6 @@ std::string_view simplify(std::string_view piece, std::span<char> buffer) {
   return {buffer.data(), size};
 }
 
-// Most pieces of English are one word in lower case, which one vector comparison shows.
-bool is_short_lower_case_word(std::string_view piece, const char* end_of_text) {
-  if (piece.size() > 16 || end_of_text - piece.data() < 16) return false;
-  const Bytes16 bytes = load16(piece.data());
-  return std::cmp_greater_equal(std::countr_one(bits((bytes >= 'a') & (bytes <= 'z'))),
-                                piece.size());
-}
-
 // Finds words with ICU. It is costly to make and serves one thread.
 class WordBreaker {
  public:
@@ -214,8 +209,8 @@ class WordBreaker {
   void check() {
     const UErrorCode status = std::exchange(status_, U_ZERO_ERROR);
     if (U_FAILURE(status)) {
-      throw Error(fmt::format("ICU cannot find the words of this text: {}. Use --words hadoop.",
-                              u_errorName(status)));
+      throw Error::shareable(fmt::format(
+          "ICU cannot find the words of this text: {}. Use --words hadoop.", u_errorName(status)));
     }
   }
 
@@ -227,7 +222,8 @@ class WordBreaker {
       if (c >= 0x80 && is_invisible(c)) continue;
       marks_ = nfc_->hasBoundaryBefore(c) ? 0 : marks_ + 1;
       if (marks_ > most_marks) {
-        throw Error("a character carries more than 1,000 combining marks. Use --words hadoop.");
+        throw Error::shareable(
+            "a character carries more than 1,000 combining marks. Use --words hadoop.");
       }
       text.append(is_apostrophe(c) ? UChar32{'\''} : c);
     }
@@ -285,19 +281,39 @@ class WordBreaker {
 
 void unicode_words(std::string_view text, const Found& found) {
   std::string word;
-  std::array<char, 1024> buffer;
-  for (const std::string_view piece : words(text)) {
-    if (is_short_lower_case_word(piece, text.data() + text.size())) {
-      found(piece);
-    } else if (all_ascii(piece)) {
-      simple_words(piece, word, found);
-    } else if (const std::string_view simple = simplify(piece, buffer); !simple.empty()) {
-      simple_words(simple, word, found);
+  // Simple text gathers here, so that its words are found many at a time.
+  constexpr size_t longest_simplified = 1024;
+  std::array<char, 4 * longest_simplified> buffer;
+  size_t used = 0;
+  const auto flush = [&] {
+    if (used > 0) simple_words({buffer.data(), std::exchange(used, 0)}, word, found);
+  };
+  const auto is_space = [](Bytes16 b) {
+    return (b == ' ') | (b == '\n') | (b == '\t') | (b == '\f') | (b == '\r');
+  };
+  while (!text.empty()) {
+    // ASCII, up to the piece that has the next other character.
+    size_t start = skip_ascii(text, 0);
+    const size_t end = start + find_byte(text.substr(start), is_space);
+    while (start > 0 && start < text.size() && is_space(repeated(text[start - 1]))[0] == 0) --start;
+    if (used + start + longest_simplified > buffer.size()) {
+      flush();
+      simple_words(text.substr(0, start), word, found);
     } else {
+      used += text.copy(&buffer[used], start);
+    }
+
+    const std::string_view piece = text.substr(start, end - start);
+    const size_t size = simplify(piece, std::span(buffer).subspan(used, longest_simplified)).size();
+    used += size;
+    if (size == 0 && !piece.empty()) {
+      flush();
       thread_local WordBreaker breaker;
       breaker.words(piece, word, found);
     }
+    text.remove_prefix(end);
   }
+  flush();
 }
 
 bool has_unicode_marks(std::string_view word) {

@@ -129,7 +129,8 @@ void move_contents(const std::string& from, const std::string& to, const std::st
     const Kind kind = link_status_of(join_path(from, name)).value_or(FileStatus()).kind;
     if (kind != Kind::file && kind != Kind::folder) {
       throw Error(fmt::format("the side file {} is a link or a special file. Write a copy instead.",
-                              printable(name)));
+                              printable(name)),
+                  "a side file is a link or a special file.");
     }
     const std::optional<FileStatus> taken = link_status_of(join_path(to, name));
     if (name == attempts_folder || (taken && (kind == Kind::file || taken->kind != kind)))

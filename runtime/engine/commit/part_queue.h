@@ -11,6 +11,7 @@
 #pragma once
 
 #include <splitmr/detail/compress.h>
+#include <splitmr/detail/observer.h>
 
 #include <condition_variable>
 #include <deque>
@@ -26,15 +27,7 @@
 
 namespace splitmr {
 
-// The output of one slice, batch or key range. Pieces must start in the order of their places.
-struct Piece {
-  std::uint64_t part = 0;
-  std::uint64_t place = 0;
-  std::uint64_t next_place = 1;  // of the piece that follows it
-  bool starts_part = true;
-  bool ends_part = true;
-};
-
+// Pieces must start in the order of their places.
 class PartQueue {
  public:
   struct Options {

@@ -25,9 +25,10 @@ void SideFolder::keep() {
 }
 
 void refuse_side_file(const std::string& name) {
-  throw Error(fmt::format(
-      "it wrote the side file {}, which has no output folder to go to. Name a folder as OUTPUT.",
-      printable(name)));
+  throw Error(fmt::format("it wrote the side file {}, which has no output folder to go to. Name a "
+                          "folder as OUTPUT.",
+                          printable(name)),
+              "it wrote a side file, and OUTPUT is not a folder.");
 }
 
 }  // namespace splitmr

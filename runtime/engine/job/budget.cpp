@@ -194,8 +194,7 @@ Budget make_budget(const JobPlan& plan, Machine machine) {
       std::min(free / 16 * 11 - for_threads, free / 2) / (plan.top ? 2 : 1);
   shuffle.indexes = std::min(for_runs, free / 8) / 2;
   shuffle.runs_in_memory = for_runs - shuffle.indexes;
-  // Beside such a job's own time a spill costs nothing, so memory need not grow with its input.
-  if (plan.has_slow_maps && plan.resources.memory == 0) {
+  if (plan.caps_sort_memory()) {
     shuffle.sort_buffer = std::min<std::uint64_t>(shuffle.sort_buffer, 16 * MiB);
     shuffle.runs_in_memory = std::min<std::uint64_t>(shuffle.runs_in_memory, 16 * MiB);
   }

@@ -36,7 +36,7 @@ std::int64_t& Counters::own(std::string_view group, std::string_view name) {
 std::int64_t& Counters::own(const std::string& name) {
   std::int64_t& counter = own_[name];
   if (own_.size() > max_counters || name.size() > max_counter_name) {
-    throw Error(fmt::format(
+    throw Error::shareable(fmt::format(
         "a job may have {} counters, with names of up to {}. Emit such counts as records.",
         with_commas(max_counters), count_of(max_counter_name, "byte")));
   }

@@ -11,9 +11,11 @@ namespace splitmr {
 struct JobPlan : Step {
   Plan splits;
   std::vector<std::string> solution;  // under Step::maps, the notices that say how sizes were found
+  bool has_max_for_slow_maps = false;  // splitmr chose sizes.max, and no setting did
   // What the budget chose. They are set when the job starts.
   unsigned threads = 0;
   std::uint64_t memory = 0;
+  std::uint64_t sort_memory = 0;  // sorted records beyond this go to disk
 
   // On a cluster, a process has only some of the job's splits, and makes one attempt at them.
   std::uint64_t maps_elsewhere = 0;

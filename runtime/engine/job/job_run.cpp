@@ -4,6 +4,7 @@
 #include <splitmr/detail/temporary.h>
 #include <splitmr/printable.h>
 
+#include <boost/core/demangle.hpp>
 #include <exception>
 
 #include "engine/commit/side_folder.h"
@@ -17,6 +18,7 @@ Budget choose_budget(JobPlan& plan, const RunControl& control) {
   if (control.tune) control.tune(budget);
   plan.threads = budget.threads;
   plan.memory = budget.memory;
+  plan.sort_memory = budget.shuffle.runs_in_memory;
   return budget;
 }
 
@@ -30,11 +32,19 @@ Parts::Options part_options(const JobPlan& plan, const Budget& budget) {
           .member_bytes = budget.member_bytes};
 }
 
+// `what_failed` may end with its input in parentheses, which the summary leaves out.
+Error failure_of(std::string_view what_failed, std::string_view cause, std::string_view summary) {
+  const std::string_view name = what_failed.substr(0, what_failed.find(" ("));
+  return Error(fmt::format("{} failed: {}", what_failed, cause),
+               fmt::format("{} failed{}{}", name, summary.empty() ? "." : ": ", summary));
+}
+
 }  // namespace
 
 void rethrow_as_error(std::string_view what_failed, std::string_view culprit) {
-  const auto fail = [&](std::string_view cause, std::string_view end = "") {
-    std::throw_with_nested(Error(fmt::format("{} failed: {}{}", what_failed, cause, end)));
+  const auto fail = [&](std::string_view cause, std::string_view summary,
+                        std::string_view end = "") {
+    std::throw_with_nested(failure_of(what_failed, fmt::format("{}{}", cause, end), summary));
   };
   try {
     throw;
@@ -45,15 +55,18 @@ void rethrow_as_error(std::string_view what_failed, std::string_view culprit) {
   } catch (const UsageError&) {
     throw;
   } catch (const BadRecord& error) {
-    fail(error.what(), culprit);
+    fail(error.what(), error.summary(), culprit);
   } catch (const Error& error) {
-    fail(error.what());
+    fail(error.what(), error.summary());
   } catch (const std::bad_alloc&) {
-    fail("the system has no more memory to give. Lower --memory or --threads.");
+    fail("the system has no more memory to give. Lower --memory or --threads.",
+         "the system had no more memory to give.");
   } catch (const std::exception& error) {
-    fail(printable(error.what()), culprit);
+    fail(printable(error.what()), "it threw " + boost::core::demangle(typeid(error).name()) + ".",
+         culprit);
   } catch (...) {
-    fail("it threw something that is not a std::exception.", culprit);
+    constexpr std::string_view cause = "it threw something that is not a std::exception.";
+    fail(cause, cause, culprit);
   }
   std::terminate();  // Every branch above throws.
 }
@@ -136,6 +149,7 @@ void JobRun::run_task(Task& task, Work& work, const std::function<void()>& attem
     task.counters.clear();
     task.culprit.clear();
     task.hot_keys = {};
+    task.shuffle_bytes = 0;
     task.shown_stages = observers.wants_records(task) ? ~0U : 0;
     try {
       SideFolder side_folder(parts.committer(), plan.resources.temp_dir, task.stop);
@@ -151,7 +165,7 @@ void JobRun::run_task(Task& task, Work& work, const std::function<void()>& attem
       const bool was_killed = dynamic_cast<const AttemptKilled*>(&failure) != nullptr;
       attempts += was_killed ? 1 : 0;
       if (plan.only_attempt || task.attempt + 1 >= attempts || !(was_killed || undo())) {
-        throw TaskFailed(fmt::format("{} failed: {}", task.description(), cause),
+        throw TaskFailed(failure_of(task.description(), cause, failure.summary()),
                          {task.phase, task.id}, plan.index.value_or(0));
       }
       observers.logged(
@@ -172,6 +186,7 @@ void JobRun::add_to_result(const Task& task) {
   result_.failed_attempts += task.attempt - plan.only_attempt.value_or(0);
   result_.counters.add(task.counters);
   if (task.is_map()) return;
+  result_.shuffle_bytes += task.shuffle_bytes;
   result_.reduce_records.resize(plan.reduces);
   if (task.id < plan.reduces)
     result_.reduce_records[task.id] += task.counters[Counter::reduce_input_records];

@@ -28,8 +28,8 @@ struct RunControl {
 // A task has used up its attempts.
 class TaskFailed : public Error {
  public:
-  TaskFailed(const std::string& message, TaskId its_task, std::size_t its_step)
-      : Error(message), task(its_task), step(its_step) {}
+  TaskFailed(const Error& error, TaskId its_task, std::size_t its_step)
+      : Error(error), task(its_task), step(its_step) {}
 
   TaskId task;
   std::size_t step;  // from 0

@@ -21,7 +21,7 @@ std::string key_as_shown(std::string_view text) {
 
 std::size_t Task::input() const {
   if (chunk != nullptr && chunk->file->input) return *chunk->file->input;
-  throw Error(
+  throw Error::shareable(
       "Hadoop does not tell a map which INPUT it reads. Tell files apart by task().path().");
 }
 
@@ -61,11 +61,12 @@ void Task::check_stop() const {
 
 void Task::reserve(std::size_t bytes) const {
   if (bytes > max_record) {
-    throw Error(fmt::format("it emitted a record of {}, and the memory budget allows {}. {}",
-                            byte_size(bytes), byte_size(max_record),
-                            bytes <= largest_record(unlimited)
-                                ? "Raise --memory."
-                                : "No --memory allows more than 1 GiB, so emit it in pieces."));
+    throw Error::shareable(
+        fmt::format("it emitted a record of {}, and the memory budget allows {}. {}",
+                    byte_size(bytes), byte_size(max_record),
+                    bytes <= largest_record(unlimited)
+                        ? "Raise --memory."
+                        : "No --memory allows more than 1 GiB, so emit it in pieces."));
   }
   wait_for_memory();
 }
@@ -82,8 +83,9 @@ detail::HashSeeds detail::hash_seeds() {
 }
 
 void detail::throw_bad_partition(std::int64_t partition, std::uint32_t reduces) {
-  throw Error(fmt::format("the partitioner chose {}, but with {} it must choose from 0 to {}.",
-                          partition, count_of(reduces, "reduce"), reduces - 1));
+  throw Error::shareable(
+      fmt::format("the partitioner chose {}, but with {} it must choose from 0 to {}.", partition,
+                  count_of(reduces, "reduce"), reduces - 1));
 }
 
 }  // namespace splitmr

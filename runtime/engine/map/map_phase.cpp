@@ -20,7 +20,7 @@ using Workers = std::vector<std::unique_ptr<Worker>>;
 
 void for_each_mapper(JobRun& run, Workers& workers, const std::function<void(Mapper&)>& use) {
   run.threads.for_each(workers.size(), [&](std::uint64_t index, unsigned /*worker*/) {
-    use(workers[index]->task->mapper(index));
+    workers[index]->task->finish(index, use);
   });
 }
 

@@ -2,6 +2,13 @@
 #include "engine/map/map_task.h"
 
 namespace splitmr {
+namespace {
+
+Piece piece_of(const Slice& slice) {
+  return {slice.part_number, slice.place, slice.next_place, slice.starts_task, slice.ends_task};
+}
+
+}  // namespace
 
 MapTask::MapTask(JobRun& run, unsigned worker, MapSink& sink, Totals* totals)
     : run_(run),
@@ -38,7 +45,7 @@ void MapTask::map(const Slice& slice, std::uint64_t index) {
     SliceRecords records(*run_.plan.format, task_, slice, reading_);
     attempt(records, slice);
   };
-  Work work{.thread = worker_, .bytes = length_of(slice, task_.split)};
+  Work work{.thread = worker_, .bytes = length_of(slice, task_.split), .piece = piece_of(slice)};
   run_.run_task(task_, work, read_and_map, [&] { return undo(); });
   shrink_read_buffer();
 }
@@ -57,11 +64,19 @@ void MapTask::map(Batches& batches) {
       slice.starts_task &= batch_.number() == 0;
       slice.ends_task &= batch_.is_last();
       slice.is_last &= batch_.is_last();
+      work.piece = piece_of(slice);
       attempt(batch_, slice);
     };
     run_.run_task(task_, work, read_and_map, [] { return false; });
   }
   shrink_read_buffer();
+}
+
+void MapTask::finish(std::uint64_t index, const std::function<void(Mapper&)>& use_mapper) {
+  index_ = index;
+  task_.counters.clear();
+  use_mapper(*mapper_);
+  run_.count(Counter::combine_output_records, task_.counters[Counter::combine_output_records]);
 }
 
 void MapTask::attempt(Records& records, const Slice& slice) {
@@ -73,9 +88,7 @@ void MapTask::attempt(Records& records, const Slice& slice) {
   if (buffer_) {
     buffer_->start();
   } else {
-    part_.start(
-        {slice.part_number, slice.place, slice.next_place, slice.starts_task, slice.ends_task},
-        slice.place == 0, slice.is_last);
+    part_.start(piece_of(slice), slice.place == 0, slice.is_last);
   }
 
   CountedInput input(task_, records,

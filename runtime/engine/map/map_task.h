@@ -26,10 +26,7 @@ class MapTask {
   ReadContext& reading() { return reading_; }
 
   // For work after the last slice. `index` is the caller's in Threads::for_each().
-  Mapper& mapper(std::uint64_t index) {
-    index_ = index;
-    return *mapper_;
-  }
+  void finish(std::uint64_t index, const std::function<void(Mapper&)>& use_mapper);
 
  private:
   void set_slice(const Slice& slice, std::uint64_t index);

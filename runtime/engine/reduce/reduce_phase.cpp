@@ -21,11 +21,8 @@ class UnorderedTotals final : public SortedRecords {
     if (entries_.empty()) return nullptr;
     record_ = {entries_.front().key, type_.encode(entries_.front().total, value_)};
     entries_ = entries_.subspan(1);
-    bytes += record_.key.size() + record_.value.size() + 3;
     return &record_;
   }
-
-  std::uint64_t bytes = 0;  // that the shuffle would have stored
 
  private:
   std::span<const Totals::Entry> entries_;
@@ -81,15 +78,13 @@ class ReducePhase {
   // For --top. Its ranking does not need the groups in order, so the totals are never sorted.
   void rank_totals(Totals& totals) {
     std::vector<Totals::Scratch> scratch(run_.threads.count());
-    std::atomic<std::uint64_t> bytes = 0;
     run_.threads.for_each(totals.sizes().buckets, [&](std::uint64_t index, unsigned worker) {
       totals.take_last(index, scratch[worker], [&](std::span<const Totals::Entry> entries) {
+        run_.count(Counter::combine_output_records, std::ssize(entries));
         UnorderedTotals records(entries, totals.type());
         reduce({}, index, 0, worker, [&]() -> SortedRecords& { return records; });
-        bytes += records.bytes;
       });
     });
-    run_.result().shuffle_bytes += bytes;
   }
 
   void write_top() {

@@ -22,7 +22,7 @@ void ReduceTask::reduce(const Piece& piece, bool is_last, std::uint64_t bytes, c
     part_.finish();
     task_.counters[Counter::reduce_output_records] = part_.lines();
   };
-  Work work{.thread = worker_, .bytes = bytes};
+  Work work{.thread = worker_, .bytes = bytes, .piece = piece};
   run_.run_task(task_, work, attempt, [&] { return !ranked_ && part_.take_back(); });
 }
 

@@ -128,7 +128,8 @@ class Checker {
               : "";
       if (!problem.empty()) {
         return verdict_.add_doubt(fmt::format(
-            "{}{}, so there is nothing to compare. Give input for which the job has output.",
+            "{}{}, so there is nothing to compare. Check that each function yields or prints its "
+            "results, or give other input.",
             plan.name(": "), problem));
       }
       if (plan.is_streaming && !plan.traits.can_slice_map && plan.reduces > 0 &&
@@ -262,12 +263,12 @@ class Checker {
 
 void CheckOptions::add_to(CommandLine& line) {
   line.add("Checking",
-           {{"expect", "PATH", "the right output, as a file or a folder of parts",
+           {{"expect", "PATH", "the expected output: a file, or a job's output folder",
              [this](const std::string& path) {
                if (path.empty()) throw UsageError("--expect is empty. Name a PATH.");
                expected = path;
              }},
-            {"tolerance", "X", "numbers agree within this share of their size (default: 1e-9)",
+            {"tolerance", "X", "the relative tolerance for numbers in values (default: 1e-9)",
              [this](std::string_view text) {
                tolerance.share = to_number<double>(text).value_or(-1);
                if (std::isnan(tolerance.share) || tolerance.share < 0 || tolerance.share >= 1)

@@ -31,19 +31,23 @@ void check_fields(JobSpec& spec) {
     }
     for (const auto& [field, count] : lacking) {
       if (count < counters[Counter::map_input_records]) continue;
+      const std::string summary = "no record has one of the fields that the job names.";
       if (const std::string folder = field + "=";
           std::ranges::any_of(inputs, [&](auto& path) { return path.find(folder) != path.npos; })) {
-        throw UsageError(fmt::format(
-            "no record has the field {}. A folder gives a field only at or below an INPUT, so name "
-            "that folder or one above it, with --recursive.",
-            printable(field)));
+        throw UsageError(fmt::format("no record has the field {}. A folder gives a field only at "
+                                     "or below an INPUT, so name that folder or one above it, "
+                                     "with --recursive.",
+                                     printable(field)),
+                         summary);
       }
-      throw UsageError(fmt::format(
-          "no record has the field {}. {}", printable(field),
-          !known->fields.empty()
-              ? known->fields
-              : "In plain text, whitespace separates the fields, unless -t names a separator. "
-                "For a table, add --input-format csv or jsonl."));
+      throw UsageError(
+          fmt::format(
+              "no record has the field {}. {}", printable(field),
+              !known->fields.empty()
+                  ? known->fields
+                  : "In plain text, whitespace separates the fields, unless -t names a separator. "
+                    "For a table, add --input-format csv or jsonl."),
+          summary);
     }
     if (others) others(counters);
   };

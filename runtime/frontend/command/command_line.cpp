@@ -74,7 +74,12 @@ std::string short_help_text(const Help& help, const po::options_description& all
   auto unlisted = by_key;
   std::istringstream examples(help.examples);
   for (std::string line; std::getline(examples, line);) {
-    po::command_line_parser parser(po::split_unix(line, " ", "'", ""));
+    Arguments words = po::split_unix(line, " ", "'", "");
+    // Hadoop's -reducer is not -r -e -d and so on.
+    std::erase_if(words, [](const std::string& word) {
+      return word == "-reducer" || word == "-mapper" || word == "-input";
+    });
+    po::command_line_parser parser(words);
     const po::parsed_options used = parser.options(all).style(style).allow_unregistered().run();
     for (const po::option& option : used.options) {
       if (const auto known = unlisted.extract(option.string_key)) common.push_back(*known.mapped());

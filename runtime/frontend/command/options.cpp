@@ -60,11 +60,12 @@ Option path_option(Text name, Text value_name, Text help, std::string& path) {
 
 std::vector<Option> output_options(JobSpec& spec) {
   return {
-      {"reduces", "N", "how many reduces, and so parts (default: 1); 0 for maps alone",
+      {"reduces", "N",
+       "the number of reduces, each of which writes one file (default: 1); 0 runs only the maps",
        [&](Text n) {
          spec.settings.set(keys::reduces, parse_number(n, "--reduces", 0, max_reduces));
        }},
-      {"compress", "CODEC", "gzip, bzip2, zstd, xz or deflate",
+      {"compress", "CODEC", "compress the output: gzip, bzip2, zstd, xz or deflate",
        [&](Text codec) {
          spec.settings.set(keys::compress, "true");
          spec.settings.set(keys::compress_codec, codec);
@@ -75,17 +76,19 @@ std::vector<Option> output_options(JobSpec& spec) {
 }
 
 std::vector<Option> running_options(JobSpec& spec) {
-  return {{"threads", "N", "default: the cores allowed",
-           [&](Text n) { spec.threads = parse_number(n, "--threads", 1, max_threads); }},
-          {"memory", "SIZE", "default: a quarter of the memory allowed",
-           [&](Text size) {
-             // 0 would mean the default. With 1, the budget refuses and says how much is needed.
-             spec.memory = std::max<std::int64_t>(parse_size(size, "--memory"), 1);
-           }},
-          {"temp-dir", "DIR", "where to spill (default: TMPDIR, else beside OUTPUT)",
-           [&](Text folder) { spec.temp_dir = folder; }},
-          {"classic", "", "one thread and one combine for each task, as in Hadoop",
-           turn_on(spec.classic)}};
+  return {
+      {"threads", "N", "the number of threads (default: one for each available core)",
+       [&](Text n) { spec.threads = parse_number(n, "--threads", 1, max_threads); }},
+      {"memory", "SIZE", "the memory limit (default: a quarter of what is available)",
+       [&](Text size) {
+         // 0 would mean the default. With 1, the budget refuses and says how much is needed.
+         spec.memory = std::max<std::int64_t>(parse_size(size, "--memory"), 1);
+       }},
+      {"temp-dir", "DIR", "the folder for temporary files (default: TMPDIR, else beside OUTPUT)",
+       [&](Text folder) { spec.temp_dir = folder; }},
+      {"classic", "",
+       "run as Hadoop does: each task has one thread, and each map combines only its own output",
+       turn_on(spec.classic)}};
 }
 
 }  // namespace
@@ -128,76 +131,79 @@ void refuse_options(const Command& command, const Arguments& names, std::string_
 void add_input_options(CommandLine& line, JobSpec& spec) {
   Settings& settings = spec.settings;
   line.add("Settings",
-           {{",D", "KEY=VALUE", "set one of Hadoop's keys; `splitmr settings` lists them",
+           {{",D", "KEY=VALUE", "change a Hadoop setting; `splitmr settings` lists them",
              [&](Text assignment) { define(settings, assignment); }},
-            {"conf", "FILE", "read settings from one of Hadoop's XML files (also -conf)",
-             [&](Text path) {
+            {"conf", "FILE", "read settings from a Hadoop XML file (also -conf)", [&](Text path) {
                // As spark-submit spells -D.
                if (path.starts_with("spark.") && path.find('=') != path.npos)
                  return define(settings, path);
                settings.load(path, spec.memory != 0 ? spec.memory : Machine::here().memory / 4);
              }}});
-  line.add("Input",
-           {{"recursive,r", "", "read sub-folders too",
-             [&](Text) { settings.set(keys::recursive, "true"); }},
-            {"include", "GLOB", "read only files with such names",
-             [&](Text glob) { spec.include.push_back(glob); }},
-            {"exclude", "GLOB", "skip files and folders with such names",
-             [&](Text glob) { spec.exclude.push_back(glob); }},
-            {"hidden", "", "read names that start with _ or . too", turn_on(spec.hidden)},
-            {"binary", "", "read a file as plain bytes, whatever its first bytes say that it is",
-             turn_on(spec.binary)},
-            {"input-format", "NAME",
-             "text, csv, jsonl, parquet, wholefile, keyvalue, nline, combine or fixed",
-             [&](Text name) { settings.set(keys::input_format, name); }},
-            {"delimiter", "TEXT", "what ends a record, with C escapes (default: LF, CR or CRLF)",
-             [&](Text text) { settings.set(keys::delimiter, unescape(text, "--delimiter")); }},
-            {"record-start", "REGEX", "a record starts at each line that matches",
-             [&](Text regex) {
-               if (regex.empty()) throw UsageError("--record-start is empty. Give it a pattern.");
-               spec.record_start = regex;
-             }},
-            {"encoding", "NAME", "decode the input from this, as in `iconv -l`",
-             [&](Text name) { spec.encoding = name; }}});
+  line.add(
+      "Input",
+      {{"recursive,r", "", "read sub-folders too",
+        [&](Text) { settings.set(keys::recursive, "true"); }},
+       {"include", "GLOB", "read only the files whose names match",
+        [&](Text glob) { spec.include.push_back(glob); }},
+       {"exclude", "GLOB", "skip the files and folders whose names match",
+        [&](Text glob) { spec.exclude.push_back(glob); }},
+       {"hidden", "", "also read files whose names start with _ or .", turn_on(spec.hidden)},
+       {"binary", "", "read files as plain bytes, without detecting their type",
+        turn_on(spec.binary)},
+       {"input-format", "NAME",
+        "text, csv, jsonl, parquet, wholefile, keyvalue, nline, combine or fixed",
+        [&](Text name) { settings.set(keys::input_format, name); }},
+       {"delimiter", "TEXT", "the text that ends a record, such as '\\0' (default: LF, CR or CRLF)",
+        [&](Text text) { settings.set(keys::delimiter, unescape(text, "--delimiter")); }},
+       {"record-start", "REGEX", "start a new record at each line that matches",
+        [&](Text regex) {
+          if (regex.empty()) throw UsageError("--record-start is empty. Give it a pattern.");
+          spec.record_start = regex;
+        }},
+       {"encoding", "NAME", "the input's encoding, such as latin1; `iconv -l` lists them",
+        [&](Text name) { spec.encoding = name; }}});
   line.add(
       "Tables",
       {{"separator,t", "SEP",
-        "what separates fields, with C escapes (default: whitespace, or a CSV header's)",
+        "the field separator, such as '\\t' (default: whitespace; detected in CSV)",
         [&](Text text) {
           if (text.empty()) throw UsageError("-t is empty. Give it a separator.");
           spec.table.separator = text.size() == 1 ? text : unescape(text, "-t");
         }},
        {"header", "", "each CSV file starts with a header",
         [&](Text) { spec.table.has_header = true; }},
-       {"no-header", "", "no CSV file does", [&](Text) { spec.table.has_header = false; }},
-       {"skip-lines", "N", "drop the first N lines of each table; the next row is its header",
+       {"no-header", "", "CSV files have no header", [&](Text) { spec.table.has_header = false; }},
+       {"skip-lines", "N", "skip the N lines above each table's header",
         [&](Text n) { spec.table.skip_lines = parse_number(n, "--skip-lines", 0, INT64_MAX); }},
        {"quotes", "RULE",
-        R"(double (default): "" is a quote; backslash: so is \"; none: quotes are text)",
+        R"(how CSV escapes a quote: double (""; default), backslash (\" too) or none (quotes are plain text))",
         [&](Text name) {
           spec.table.quotes =
               parse_choice<Quotes>(name, "--quotes", {"double", "backslash", "none"});
         }},
        {"bad-rows", "RULE",
-        "for rows of the wrong length, or bad JSON: fail (default), pad or skip", [&](Text name) {
+        "for a row of the wrong length, or invalid JSON: fail (default), pad or skip",
+        [&](Text name) {
           spec.table.bad_rows = parse_choice<BadRows>(name, "--bad-rows", {"fail", "pad", "skip"});
         }}});
   line.add(
-      "Splits, of size max(min, min(max, block))",
-      {size_option("min-split", keys::min_split, "the minimum; a SIZE is bytes, or 64k, 10m, 1g",
-                   settings),
-       size_option("max-split", keys::max_split, "the maximum", settings),
+      "Splits, where split size = max(min-split, min(max-split, block-size))",
+      {size_option("min-split", keys::min_split,
+                   "the minimum split size, in bytes or as 64k, 10m, 1g", settings),
+       size_option("max-split", keys::max_split, "the maximum split size, such as 10m", settings),
        {"block-size", "SIZE", "the block size (default: 128m)",
         [&](Text size) {
           settings.set(keys::block_size, parse_size(size, "--block-size"));
           spec.block_size_is_for_all = true;
         }},
-       {"maps", "N", "work out the min and max that give N maps, or the nearest count",
+       {"maps", "N", "choose the split size that gives N maps, or the nearest possible number",
         [&](Text n) { spec.maps = parse_number(n, "--maps", 1, SplitOptions::no_max); }},
-       {"no-split", "", "one map for each file", turn_on(spec.no_split)},
+       {"no-split", "", "give each file one map", turn_on(spec.no_split)},
        {"slots", "N", "how many tasks the cluster runs at once (default: this machine's cores)",
         [&](Text n) { spec.slots = parse_number(n, "--slots", 1, 10'000'000); }},
-       {"planner", "NAME", "mapreduce (default); mapred, the older formula; or spark, as Spark SQL",
+       {"planner", "NAME",
+        "whose split rules to use: mapreduce (default), mapred (Hadoop's old API) or spark (Spark "
+        "SQL)",
         [&](Text name) {
           spec.planner = parse_choice<Planner>(name, "--planner", {"mapreduce", "mapred", "spark"});
           spec.planner_is_chosen = true;
@@ -218,8 +224,7 @@ void add_job_options(CommandLine& line, Command& command) {
   line.record_in(command.given);
   add_input_options(line, spec);
   line.add("Output",
-           {{",o", "FILE", "write one file, in place of OUTPUT; its suffix may compress it",
-             [&](Text path) {
+           {{",o", "FILE", "write one file, not a folder; .gz compresses it", [&](Text path) {
                if (spec.output_is_file)
                  throw UsageError("-o is given twice. A job has one output.");
                if (path.empty()) throw UsageError("-o is empty. Name a FILE.");
@@ -228,44 +233,48 @@ void add_job_options(CommandLine& line, Command& command) {
              }}});
   line.add("Output", output_options(spec));
   line.add("Running", running_options(spec));
-  line.add("Seeing a run",
-           {{"json", "", "print the counters as JSON", turn_on(command.json)},
-            {"quiet,q", "", "no progress bar and no summary; notices about the data still show",
-             turn_on(command.quiet)},
-            {"explain", "", "show real records at each stage; runs as --classic",
-             turn_on(command.explain)},
-            path_option("keep", "DIR", "save each stage whole in a new folder; runs as --classic",
-                        command.keep),
-            path_option("report", "FILE.html", "draw the splits, tasks and skew in one page",
-                        command.report),
-            {"report-keys", "", "let it show the hottest keys and the top results",
-             turn_on(command.report_keys)}});
-  line.add("Experiments",
-           {{"fail", "TASK", "have map:N or reduce:N fail once, part-way; runs as --classic",
-             [&](Text task) { command.failing.push_back(parse_task(task, "--fail")); }},
-            {"no-combiner", "", "shuffle every record that the maps emit",
-             turn_on(command.drops_combiner)}});
+  line.add(
+      "Inspecting a run",
+      {{"json", "", "print the counters as JSON", turn_on(command.json)},
+       {"quiet,q", "", "hide the progress bar and summary, but not notices about the data",
+        turn_on(command.quiet)},
+       {"explain", "", "show sample records at each stage; implies --classic",
+        turn_on(command.explain)},
+       path_option("keep", "DIR", "save every stage's records in a new folder; implies --classic",
+                   command.keep),
+       path_option("report", "FILE.html", "write a web page of the splits, tasks and skew",
+                   command.report),
+       {"report-keys", "", "include the most frequent keys and the top results in the report",
+        turn_on(command.report_keys)}});
+  line.add(
+      "Experiments",
+      {{"fail", "TASK", "make map:N or reduce:N fail once, part-way; implies --classic",
+        [&](Text task) { command.failing.push_back(parse_task(task, "--fail")); }},
+       {"no-combiner", "", "turn the combiner off, so that every map output record is shuffled",
+        turn_on(command.drops_combiner)}});
   line.add("As a Hadoop Streaming filter, with no INPUT or OUTPUT",
-           {{"stream", "STEP", "map or reduce: --stream map | LC_ALL=C sort | --stream reduce",
+           {{"stream", "STEP",
+             "run only map or reduce, on standard input, as in: --stream map | LC_ALL=C sort | "
+             "--stream reduce",
              [&](Text name) {
                command.stream = Stream{1 + parse_choice<int>(name, "--stream", {"map", "reduce"})};
              }},
-            {"task", "N", "which map or reduce this is (default: from Hadoop's environment)",
+            {"task", "N", "the number of this map or reduce (default: from Hadoop's environment)",
              [&](Text n) { command.task = parse_number(n, "--task", 0, max_maps); }}});
   if (command.adapt_options) command.adapt_options(line);
 }
 
 void add_step_options(CommandLine& line, Command& command) {
   line.add("Steps",
-           {path_option("steps", "DIR", "keep each step's output but the last, as DIR/step-N",
+           {path_option("steps", "DIR", "keep the output of earlier steps, as DIR/step-N",
                         command.steps_folder),
-            {"from-step", "N", "start there, from what --steps DIR holds",
+            {"from-step", "N", "start at step N, with the output that --steps DIR kept",
              [&](Text n) { command.from_step = parse_number(n, "--from-step", 1, INT32_MAX); }}});
 }
 
 void add_field_option(CommandLine& line, JobSpec& spec) {
   line.add("Choosing text and rows",
-           {{"field", "FIELD", "read only this column, JSON path or number", [&](Text field) {
+           {{"field", "FIELD", "read only this column, JSON path or field number", [&](Text field) {
                if (spec.select.field) throw UsageError("--field is given twice. A job reads one.");
                spec.select.field = field;
              }}});

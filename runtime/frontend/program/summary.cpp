@@ -72,6 +72,7 @@ void add_figures(JsonWriter& json, const JobResult& result) {
       .number("threads", result.plan->threads)
       .number("memory", result.plan->memory)
       .number("shuffle_bytes", result.shuffle_bytes)
+      .number("shuffle_stored_bytes", result.shuffle_stored_bytes)
       .number("failed_attempts", result.failed_attempts)
       .number("seconds", result.seconds)
       .object("counters");

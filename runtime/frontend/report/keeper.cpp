@@ -158,10 +158,10 @@ void Keeper::finish() {
   }
 }
 
-bool Keeper::fail(std::string_view cause) {
+bool Keeper::fail(const Error& error) {
   if (splits_.empty()) return false;
   try {
-    write(incomplete, culprit_in(cause) + " failed. The cause went to standard error.\n", O_TRUNC);
+    write(incomplete, failure_summary(error) + "\n", O_TRUNC);
     settle();
     return true;
   } catch (const Error&) {

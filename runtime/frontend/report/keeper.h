@@ -29,7 +29,7 @@ class Keeper final : public Observer {
 
   void finish();
   // Returns whether there was anything to keep.
-  bool fail(std::string_view cause);
+  bool fail(const Error& error);
 
  private:
   struct StageFile {

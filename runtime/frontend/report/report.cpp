@@ -4,7 +4,6 @@
 #include <fmt/format.h>
 #include <splitmr/detail/folder.h>
 #include <splitmr/detail/temporary.h>
-#include <splitmr/pattern.h>
 #include <splitmr/printable.h>
 #include <unistd.h>
 
@@ -35,16 +34,19 @@ bool is_report(const std::string& path) {
 
 // A report is made to be passed around, and any key that splitmr does not know may hold a password.
 // A known key's ${name} stays as written, since it may stand for one of those.
-void add_settings(JsonWriter& json, const Settings& settings) {
+void add_settings(JsonWriter& json, const JobPlan& plan) {
   json.array("settings");
-  for (const Settings::Entry& entry : settings.entries()) {
-    const std::string value = find_setting(entry.key) == nullptr ? "(hidden)"
-                              : entry.source == "default"        ? entry.value
-                                                                 : settings.as_written(entry.key);
+  for (auto [key, value, source] : plan.settings.entries()) {
+    if (key == keys::max_split && plan.has_max_for_slow_maps) {
+      value = std::to_string(plan.sizes.max);
+      source = "splitmr, for a Python job";
+    } else if (source != "default") {
+      value = find_setting(key) == nullptr ? "(hidden)" : plan.settings.as_written(key);
+    }
     json.object()
-        .text("key", printable(entry.key))
+        .text("key", printable(key))
         .text("value", printable(value))
-        .text("source", printable(entry.source))
+        .text("source", printable(source))
         .end();
   }
   json.end();
@@ -131,18 +133,13 @@ void check_report_path(const std::string& path, const Plan& plan) {
   check_is_ours_to_replace(path);
 }
 
-std::string culprit_in(std::string_view cause) {
-  std::string culprit = "the job";
-  Pattern("^(?:step [0-9]+, )?(?:map|reduce) [0-9]+").find(cause, [&](std::string_view task) {
-    culprit = task;
-  });
-  return culprit;
+std::string failure_summary(const Error& error) {
+  return *error.summary() != '\0' ? error.summary() : "the cause is only on standard error.";
 }
 
 void add_job(JsonWriter& json, const Command& command, const JobPlan& plan,
              std::uint64_t input_bytes) {
   json.text("version", version())
-      .text("job", printable(command.name) + (plan.index ? ", " + plan.name() : ""))
       .number("written_at", std::time(nullptr))
       .number("file_count", plan.splits.files().size())
       .number("input_bytes", input_bytes)
@@ -154,7 +151,7 @@ void add_job(JsonWriter& json, const Command& command, const JobPlan& plan,
     json.text("", plan.index > 0 ? "the output of the step before" : input_name(input));
   json.end();
   add_options(json, command);
-  add_settings(json, plan.settings);
+  add_settings(json, plan);
 }
 
 void write_report(const std::string& path, const Plan& input, const std::stop_token& stop,

@@ -16,13 +16,13 @@ bool is_input(const FileStatus& file, const Plan& plan);
 // that is not one of the plan's inputs.
 void check_report_path(const std::string& path, const Plan& plan);
 
-// Adds what a run and a sweep both show: which job, which input, when, and its settings.
+// Adds what a run and a sweep both show: which input, when, and the settings.
 void add_job(JsonWriter& json, const Command& command, const JobPlan& plan,
              std::uint64_t input_bytes);
 
-// Takes the name of the failed task from an error's message. The rest of the message may quote a
-// command line or a command's stderr, and so a password.
-std::string culprit_in(std::string_view cause);
+// What failed and why, for a file that may be passed around. The error's own message may quote a
+// record, a command line or a command's stderr, and so a password.
+std::string failure_summary(const Error& error);
 
 // Writes the page whole or not at all, with the data that `add_members` gives.
 void write_report(const std::string& path, const Plan& input, const std::stop_token& stop,

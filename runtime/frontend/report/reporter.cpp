@@ -1,10 +1,8 @@
 #include "frontend/report/reporter.h"
 
 #include <splitmr/printable.h>
-#include <splitmr/words.h>
 
 #include <algorithm>
-#include <cmath>
 
 #include "frontend/report/report.h"
 #include "laboratory/plans/plan_job.h"
@@ -14,21 +12,7 @@ namespace splitmr {
 namespace {
 
 constexpr std::size_t most_files = 40;
-constexpr std::size_t most_results = 20;
 constexpr std::uint64_t most_maps = 100'000;
-
-// The integer that the job wrote first; or, where it writes only text, the last field that is a
-// number.
-std::optional<double> number_in(const StageRecord& record) {
-  std::string_view line = record.value.empty() ? record.key : record.value;
-  for (;;) {
-    const std::size_t tab = line.rfind('\t');
-    const std::optional<double> number = to_number<double>(line.substr(tab + 1));
-    if (number && std::isfinite(*number)) return number;
-    if (tab == line.npos) return std::nullopt;
-    line = line.substr(0, tab);
-  }
-}
 
 }  // namespace
 
@@ -52,8 +36,16 @@ void Reporter::worked(const Work& work) {
   result.counters.add(*work.counters);
   const bool is_map = work.phase == Phase::map;
   if (is_map && maps_.empty()) return;
-  (is_map ? maps_[work.split_index] : reduces_[work.task]).records +=
-      (*work.counters)[is_map ? Counter::map_input_records : Counter::reduce_input_records];
+  (is_map ? maps_[work.split_index] : reduces_[work.task])
+      .add(work.piece,
+           (*work.counters)[is_map ? Counter::map_input_records : Counter::reduce_input_records]);
+}
+
+void Reporter::Load::add(const Piece& piece, std::int64_t its_records) {
+  records += its_records;
+  places_done += piece.next_place - piece.place;
+  if (piece.starts_part) first_place = piece.place;
+  if (piece.ends_part) end_place = piece.next_place;
 }
 
 void Reporter::failed(const Work& work) {
@@ -62,46 +54,28 @@ void Reporter::failed(const Work& work) {
 }
 
 bool Reporter::wants_records(const Task& task) {
-  return command_.report_keys && (!task.is_map() || task.reduces == 0);
+  return command_.report_keys && keys_.wants_records(task);
 }
 
-bool Reporter::saw(const Task& /*task*/, const StageRecord& record) {
-  if (record.stage != Stage::output || !command_.report_keys) return false;
-  const std::optional<double> number = number_in(record);
-  if (!number) return true;
-  if (top_results_.size() == most_results && -*number >= top_results_.rbegin()->first) return true;
-  std::string line(whole_characters(record.key.substr(0, 100)));
-  std::ranges::replace(line, '\t', ' ');
-  top_results_.emplace(-*number, printable(line) + (record.key.size() > 100 ? "..." : ""));
-  if (top_results_.size() > most_results) top_results_.erase(--top_results_.end());
-  return true;
-}
+bool Reporter::saw(const Task& task, const StageRecord& record) { return keys_.saw(task, record); }
 
-void Reporter::add_loads(JsonWriter& json, std::string_view name, const std::vector<Load>& loads) {
+void Reporter::add_loads(JsonWriter& json, std::string_view name,
+                         const std::vector<Load>& loads) const {
   json.object(name).array("tasks");
   for (const Load& load : loads) json.number("", load.task);
   json.end().array("records");
   for (const Load& load : loads) json.number("", load.records);
+  json.end().array("unfinished");
+  for (const Load& load : loads) {
+    if (!failure.empty() && !load.has_finished()) json.number("", load.task);
+  }
   json.end().end();
-}
-
-void Reporter::add_keys(JsonWriter& json) const {
-  json.array("hot_keys");
-  for (const HotKeys::Key& key : result.hot_keys.all())
-    json.object()
-        .text("key", key.text)
-        .number("values", key.values)
-        .number("reduce", key.reduce)
-        .end();
-  json.end().array("top_results");
-  for (const auto& [negated, line] : top_results_)
-    json.object().text("line", line).number("number", -negated).end();
-  json.end();
 }
 
 void Reporter::write(JsonWriter& json) const {
   const JobPlan& plan = *result.plan;
   const bool has_pipe = std::ranges::any_of(plan.splits.files(), &InputFile::is_pipe);
+  json.text("job", printable(command_.name) + (plan.index ? ", " + plan.name() : ""));
   add_job(json, command_, plan, has_pipe ? bytes_read_ : plan.splits.total_bytes());
   ParquetLayout layout;
   layout.read_footers(plan.splits);
@@ -109,12 +83,13 @@ void Reporter::write(JsonWriter& json) const {
   json.number("seconds", result.seconds)
       .number("shuffle_bytes", result.shuffle_bytes)
       .number("memory", plan.memory)
-      .flag("folds", plan.traits.folds)
+      .number("sort_memory", plan.sort_memory)
+      .flag("is_sort_memory_capped", plan.caps_sort_memory())
       .text("failure", failure);
   timeline_->write(json);
   add_loads(json, "map_loads", maps_);
   add_loads(json, "reduce_loads", reduces_);
-  if (command_.report_keys) add_keys(json);
+  if (command_.report_keys) keys_.write(json, result.hot_keys);
 
   json.array("counters");
   for (const auto& [name, value] : result.counters.all()) {

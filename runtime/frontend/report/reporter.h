@@ -2,9 +2,9 @@
 #pragma once
 
 #include <optional>
-#include <set>
 
 #include "frontend/command/command.h"
+#include "frontend/report/report_keys.h"
 #include "laboratory/report/timeline.h"
 
 namespace splitmr {
@@ -25,23 +25,30 @@ class Reporter final : public Observer {
 
   // Until the step has ended, it holds what is known so far.
   JobResult result;
-  std::string failure;  // "map 3", if it ended so
+  std::string failure;  // what failed and why, if it ended so
 
  private:
   struct Load {
     std::uint64_t task = 0;
     std::int64_t records = 0;
+    // Its pieces' places form a chain. These are its two ends, and how much of it has been done.
+    std::optional<std::uint64_t> first_place, end_place;
+    std::uint64_t places_done = 0;
+
+    void add(const Piece& piece, std::int64_t its_records);
+    bool has_finished() const {
+      return first_place && end_place && places_done == *end_place - *first_place;
+    }
   };
 
-  static void add_loads(JsonWriter& json, std::string_view name, const std::vector<Load>& loads);
-  void add_keys(JsonWriter& json) const;
+  void add_loads(JsonWriter& json, std::string_view name, const std::vector<Load>& loads) const;
 
   const Command& command_;
   std::optional<Timeline> timeline_;
   std::uint64_t bytes_read_ = 0;
   std::vector<Load> maps_;  // in the order of their splits; empty if they are too many
   std::vector<Load> reduces_;
-  std::set<std::pair<double, std::string>> top_results_;  // by their numbers, negated
+  ReportKeys keys_;
 };
 
 }  // namespace splitmr

@@ -103,11 +103,11 @@ void Views::finish() {
 
 void Views::fail(const Error& error) try {
   if (stop_.stop_requested() || dynamic_cast<const BrokenPipe*>(&error) != nullptr) return;
-  if (keeper_ && keeper_->fail(error.what())) {
+  if (keeper_ && keeper_->fail(error)) {
     print_notice(fmt::format("{} holds the stages up to the failure.", printable(command_.keep)));
   }
   if (reporters_.empty() || !reporters_.back().has_begun()) return;
-  reporters_.back().failure = culprit_in(error.what());
+  reporters_.back().failure = failure_summary(error);
   finish();
   print_notice(fmt::format("{} shows the run up to the failure.", printable(command_.report)));
 } catch (const Error&) {

@@ -180,6 +180,7 @@ JobResult run_on_spark(const Command& command, const Step& step, const RunContro
   for (const Report& report : reports) {
     for (const auto& [name, value] : report.counters) result.counters.add(name, value);
     result.shuffle_bytes += report.shuffle_bytes;
+    result.shuffle_stored_bytes += report.shuffle_stored_bytes;
     result.failed_attempts += report.failed_attempts;
   }
   if (step.check_maps) step.check_maps(result.counters);

@@ -90,14 +90,15 @@ struct Report {
   std::uint32_t partition = 0;
   int failed_attempts = 0;
   std::vector<Amount> counters;
-  std::uint64_t shuffle_bytes = 0;
+  std::uint64_t shuffle_bytes = 0;         // of a reduce
+  std::uint64_t shuffle_stored_bytes = 0;  // of a map
   std::vector<Amount> samples;
   std::string folder;              // of its output, if it has any
   std::vector<std::string> parts;  // their names
 
   friend auto fields_of(Report& r) {
     return std::tie(r.is_reduce, r.partition, r.failed_attempts, r.counters, r.shuffle_bytes,
-                    r.samples, r.folder, r.parts);
+                    r.shuffle_stored_bytes, r.samples, r.folder, r.parts);
   }
 };
 

@@ -151,7 +151,7 @@ void map(JobRun& run, const std::vector<OrderedSplit>& splits, Shuffle& shuffle,
     report.samples = sample_keys(shuffle, *run.plan.program, job.samples, weight, report.partition);
   } else {
     send_blocks(shuffle, run.plan.reduces, job.cuts, link);
-    report.shuffle_bytes = shuffle.bytes();
+    report.shuffle_stored_bytes = shuffle.bytes();
   }
 }
 
@@ -204,6 +204,7 @@ void run_task(const Command& command, const RunControl& control) {
   }
   if (!is_uri(job.shared_folder)) open_like_parent(plan.output.path);
   for (auto& [name, value] : run.result().counters.all()) report.counters.emplace_back(name, value);
+  report.shuffle_bytes = run.result().shuffle_bytes;
   link.send(Message::of("report", report));
 }
 

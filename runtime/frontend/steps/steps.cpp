@@ -120,6 +120,7 @@ JobResult total_of(const std::vector<JobResult>& steps) {
     total.reduces += step.reduces;
     total.counters.add(step.counters);
     total.shuffle_bytes += step.shuffle_bytes;
+    total.shuffle_stored_bytes += step.shuffle_stored_bytes;
     total.failed_attempts += step.failed_attempts;
     total.seconds += step.seconds;
     total.map_seconds += step.map_seconds;

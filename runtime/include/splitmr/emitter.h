@@ -148,7 +148,8 @@ class Emitter final : public TaskHandle, private TotalSink {
   void show(Stage stage, KeyArgument key, ValueArgument value) {
     const std::uint32_t reduces = task().reduces;
     task().show({stage, detail::text_of(key), detail::text_of(value),
-                 reduces == 0 ? 0 : detail::partition_of(job_, key, reduces)});
+                 reduces == 0 ? 0 : detail::partition_of(job_, key, reduces), false,
+                 detail::group_text(job_, key)});
   }
 
   const Job& job_;

@@ -71,7 +71,9 @@ struct JobResult {
   std::uint32_t reduces = 0;
   Counters counters;
   std::vector<std::string> parts;  // paths, in order; none for standard output
+  // The records that reached the reduces: as Hadoop's Writables, and as splitmr stored them.
   std::uint64_t shuffle_bytes = 0;
+  std::uint64_t shuffle_stored_bytes = 0;
   std::uint64_t failed_attempts = 0;  // that were tried again
   double seconds = 0;
   double map_seconds = 0;

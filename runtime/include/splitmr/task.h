@@ -40,10 +40,11 @@ struct Task {
   std::size_t max_record = SIZE_MAX;
   std::function<void()> wait_for_memory;
   Observer* observer = nullptr;
-  unsigned shown_stages = 0;  // a bit for each Stage whose records the observer wants
-  std::string_view group;     // the bytes of the key that is being reduced
-  HotKeys hot_keys;           // of a reduce
-  std::string culprit;        // for a failure's message: what the job's code was given, printable
+  unsigned shown_stages = 0;        // a bit for each Stage whose records the observer wants
+  std::string_view group;           // the bytes of the key that is being reduced
+  HotKeys hot_keys;                 // of a reduce
+  std::uint64_t shuffle_bytes = 0;  // of the records that a reduce has read, as Writables
+  std::string culprit;  // for a failure's message: what the job's code was given, printable
 
   bool is_map() const { return phase == Phase::map; }
   const Settings& settings() const { return *job_settings; }

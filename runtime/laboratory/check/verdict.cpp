@@ -56,12 +56,12 @@ std::string shown(std::string_view title, const Disagreement::Side& side) {
 
 void Verdict::add(Varied varied, const std::string& how, const Disagreement& difference) {
   const bool is_expected = varied == Varied::expected;
-  keep_if_smallest(
-      varied, difference.size(),
-      (is_expected ? "The answer is not the expected one."
-                   : fmt::format("The answer changes {}.", how)) +
-          shown(is_expected ? "Only in the job's" : "Only as the job was given", difference.first) +
-          shown("Only " + how, difference.second));
+  keep_if_smallest(varied, difference.size(),
+                   (is_expected ? "The answer is not the expected one."
+                                : fmt::format("The answer changes {}.", how)) +
+                       shown(is_expected ? "Only in the job's output" : "Only as the job was given",
+                             difference.first) +
+                       shown("Only " + how, difference.second));
 }
 
 void Verdict::add_failure(Varied varied, const std::string& how, std::string_view cause) {

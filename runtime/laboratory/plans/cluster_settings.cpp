@@ -6,6 +6,7 @@
 #include <array>
 
 #include "laboratory/plans/parquet_layout.h"
+#include "laboratory/plans/solver.h"
 #include "settings/setting_table.h"
 
 namespace splitmr {
@@ -53,19 +54,61 @@ SettingList deciding_settings(const SplitOptions& sizes, Cutting cutting, bool i
   return settings;
 }
 
-std::string line_to_paste(const SettingList& settings, const Plan& plan, bool is_streaming) {
-  const bool is_spark = settings.front().first.starts_with("spark.");
-  std::string line = is_spark ? "for Spark:" : "for Hadoop:";
+SettingList all_deciding_settings(const JobPlan& job, bool is_streaming) {
+  using std::to_string;
+  const Plan& plan = job.splits;
+  SplitOptions sizes = plan.options();
+  if (sizes.planner == Planner::spark) {
+    SettingList settings{{keys::partition_bytes, to_string(sizes.spark.max_bytes)},
+                         {keys::open_cost, to_string(sizes.spark.open_cost)},
+                         {keys::min_partitions, to_string(sizes.spark.min_partitions)}};
+    if (sizes.spark.max_partitions > 0)
+      settings.emplace_back(keys::max_partitions, to_string(sizes.spark.max_partitions));
+    return settings;
+  }
+  // A file's block size was fixed when it was written, and no option of a job changes it. So the
+  // split size is set from both sides, unless files differ in it.
+  const auto has_own_size = [&](const InputFile& file) {
+    return plan.split_size(file) != plan.split_size();
+  };
+  const Cutting cutting = job.format->cutting();
+  if (sizes.no_split || job.format->name() == "wholefile") {
+    sizes = with_split_size(sizes, SplitOptions::no_max, 1);
+  } else if (cutting == Cutting::by_size && std::ranges::none_of(plan.files(), has_own_size)) {
+    sizes = with_split_size(sizes, plan.split_size(), plan.total_bytes());
+  }
+  SettingList settings =
+      deciding_settings(sizes, sizes.no_split ? Cutting::by_size : cutting, is_streaming);
+  if (cutting == Cutting::by_lines && !sizes.no_split) {
+    settings = {{keys::input_format,
+                 is_streaming ? "org.apache.hadoop.mapred.lib.NLineInputFormat"
+                              : "org.apache.hadoop.mapreduce.lib.input.NLineInputFormat"},
+                {keys::lines_per_map, job.settings.text(keys::lines_per_map)}};
+  }
+  for (const std::string_view key : {keys::recursive, keys::ignore_subfolders, keys::ignore_key}) {
+    if (job.settings.is_set(key))
+      settings.emplace_back(key, job.settings.flag(key) ? "true" : "false");
+  }
+  return settings;
+}
+
+std::string cluster_options(const SettingList& settings, const Plan& plan, bool is_streaming) {
+  std::string line;
   std::string last;  // Streaming's own options follow the generic ones.
   for (const auto& [key, value] : settings) {
     if (key == keys::input_format && has_parquet(plan)) continue;
     if (is_streaming && key == keys::input_format) {
       last = " -inputformat " + value;
     } else {
-      line += fmt::format(" {} {}={}", is_spark ? "--conf" : "-D", key, value);
+      line += fmt::format(" {} {}={}", key.starts_with("spark.") ? "--conf" : "-D", key, value);
     }
   }
-  return line + last;
+  return (line + last).substr(1);
+}
+
+std::string line_to_paste(const SettingList& settings, const Plan& plan, bool is_streaming) {
+  const std::string options = cluster_options(settings, plan, is_streaming);
+  return (options.starts_with("--conf") ? "for Spark: " : "for Hadoop: ") + options;
 }
 
 std::vector<std::string> notices_of_other_planners(const JobPlan& job) {

@@ -10,8 +10,13 @@ using SettingList = std::vector<std::pair<std::string_view, std::string>>;
 // Those that decide a plan whose sizes are from with_split_size().
 SettingList deciding_settings(const SplitOptions& sizes, Cutting cutting, bool is_streaming);
 
-// "for Hadoop: -D KEY=VALUE ...", or "for Spark: --conf KEY=VALUE ...". It names no input
-// format if the plan has Parquet, since Hadoop's own formats would read that as text.
+// Those that make a cluster plan as `job` does, where nothing else is set.
+SettingList all_deciding_settings(const JobPlan& job, bool is_streaming);
+
+// "-D KEY=VALUE ...", or "--conf KEY=VALUE ...". It names no input format if the plan has Parquet,
+// since Hadoop's own formats would read that as text.
+std::string cluster_options(const SettingList& settings, const Plan& plan, bool is_streaming);
+// The same, after "for Hadoop: " or "for Spark: ".
 std::string line_to_paste(const SettingList& settings, const Plan& plan, bool is_streaming);
 
 // One for each way in which the settings would plan otherwise on a cluster than they do here.

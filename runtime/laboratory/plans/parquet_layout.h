@@ -54,6 +54,8 @@ class ParquetLayout {
   // A file whose footer has not been read has row groups of this size. With 0 they are unknown.
   explicit ParquetLayout(std::uint64_t assumed_size = 0) : assumed_size_(assumed_size) {}
 
+  void assume(std::uint64_t size) { assumed_size_ = size; }
+
   // Leaves out each footer that cannot be read, and returns why the first of those could not.
   std::string read_footers(const Plan& plan);
 

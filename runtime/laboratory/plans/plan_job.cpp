@@ -97,7 +97,7 @@ SplitOptions default_sizes(const Step& step, const Listing& listing) {
   SplitOptions sizes = step.sizes;
   const auto is_set = [&](std::string_view key) { return step.settings.is_set(key); };
   // A task's records must not depend on the machine, so neither does this.
-  if (!step.has_slow_maps || is_set(keys::min_split) || is_set(keys::max_split) ||
+  if (!step.has_slow_maps || step.maps || is_set(keys::min_split) || is_set(keys::max_split) ||
       is_set(keys::block_size))
     return sizes;
   std::int64_t total = 0;
@@ -126,6 +126,7 @@ JobPlan plan_job(const Step& step, const ListInputs& list) {
   std::vector<std::string> of_blocks = set_block_sizes(step, listing, sized.sizes);
   JobPlan job = step.maps ? JobPlan{sized, Plan(std::move(listing), sized.sizes)}
                           : plan_splits(sized, std::move(listing));
+  job.has_max_for_slow_maps = sized.sizes.max != step.sizes.max;
   add_notices(job);
   std::ranges::move(of_blocks, std::back_inserter(job.notices));
   if (step.maps) solve_maps(job);

@@ -111,6 +111,8 @@ Reasoning explain_sizes(const JobPlan& job) {
 
 SplitRule split_rule(const JobPlan& job) {
   auto [rule, verdict, in_effect] = explain_sizes(job);
+  if (job.has_max_for_slow_maps && std::ranges::count(in_effect, most) > 0)
+    verdict += "; a Python job's maximum is by default an eighth of its input, from 1 to 16 MiB";
   std::vector<std::string_view> idle;
   for (const auto& [name, key] : {std::pair(least, keys::min_split),
                                   {most, keys::max_split},

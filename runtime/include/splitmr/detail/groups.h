@@ -30,8 +30,8 @@ class Groups final : public Values<Job> {
   static constexpr bool by_prefix = is_reduce && HasGroupBy<Job>;
 
  public:
-  Groups(SortedRecords& records, Task& task)
-      : records_(records), task_(task), next_(records.next()) {}
+  Groups(const Job& job, SortedRecords& records, Task& task)
+      : job_(job), records_(records), task_(task), next_(records.next()) {}
 
   template <class Visit>
   void for_each(const Visit& visit) {
@@ -46,16 +46,16 @@ class Groups final : public Values<Job> {
   }
 
   std::int64_t groups() const { return groups_; }
-  std::int64_t values() const { return values_; }
   std::int64_t records() const { return records_read_; }
+  std::uint64_t bytes() const { return bytes_read_; }
 
  private:
   // Passes over whatever is left of the present group.
   bool next_group() {
     while (this->has_value_) advance();
-    if (const std::int64_t size = values_ - std::exchange(values_before_, values_);
+    if (const std::int64_t size = records_read_ - std::exchange(records_before_, records_read_);
         is_reduce && task_.hot_keys.would_take(size)) [[unlikely]]
-      task_.note_hot_key(group_text(), size);
+      note_hot_key(size);
     if (next_ == nullptr) return false;
     ++groups_;
     // The view is rebuilt for each use, since reloading one that was just stored stalls under g++.
@@ -84,19 +84,14 @@ class Groups final : public Values<Job> {
     return {buffer.data(), copy_short(key, buffer.data())};
   }
 
-  [[gnu::noinline]] std::string group_text() const {
-    if constexpr (by_prefix) {
-      return [&]<std::size_t... i>(std::index_sequence<i...>) {
-        return text_of(std::tie(std::get<i>(group_key_)...), ", ");
-      }(std::make_index_sequence<Job::group_by>());
-    }
-    return text_of(group_key_, ", ");
+  [[gnu::noinline]] void note_hot_key(std::int64_t records) {
+    task_.note_hot_key(group_text(job_, group_key_), records);
   }
 
   void advance() override {
     this->repeats_ = 0;
     if (!this->has_value_) return;
-    if constexpr (!HasFold<Job>) step();
+    if constexpr (!HasFold<Job>) next_ = records_.next();
     if constexpr (by_prefix) {
       this->has_value_ = next_ != nullptr && next_->key.starts_with(group_);
     } else {
@@ -107,24 +102,34 @@ class Groups final : public Values<Job> {
 
   void take_value(bool starts_group) {
     this->has_value_ = true;
-    ++values_;
     if (by_prefix && !starts_group) {
       present_key_ = copied(next_->key, key_bytes_);
       decode(present_key_, this->key_, key_fields_);
     }
     decode_value(this->value_, starts_group);
-    if (!HasFold<Job> && next_->repeats > 0 && !task_.shows(Stage::reduce_input)) {
+    if constexpr (HasFold<Job>) {
+      fold_rest_of_key();
+    } else if (next_->repeats > 0 && !task_.shows(Stage::reduce_input)) {
       this->repeats_ = std::exchange(next_->repeats, 0);
-      values_ += this->repeats_;
-      records_read_ += this->repeats_;
     }
-    if constexpr (HasFold<Job>) {  // A key has a total for each spill, or under --classic each map.
-      for (step(); next_ != nullptr && next_->key == present_key_; step()) {
-        Value more{};
-        decode_value(more, false);
-        this->value_ = Job::fold(this->value_, more);
-      }
+    if (!HasFold<Job> || task_.shares_totals) count(this->value_, 1 + this->repeats_);
+  }
+
+  // A key has a total for each spill, or under --classic for each map. How often shared totals
+  // spill depends on the threads, so those are counted once they are joined.
+  void fold_rest_of_key() {
+    if (!task_.shares_totals) count(this->value_, 1);
+    while ((next_ = records_.next()) != nullptr && next_->key == present_key_) {
+      Value more{};
+      decode_value(more, false);
+      if (!task_.shares_totals) count(more, 1);
+      this->value_ = Job::fold(this->value_, more);
     }
+  }
+
+  void count(const Value& value, std::uint64_t records) {
+    records_read_ += static_cast<std::int64_t>(records);
+    bytes_read_ += records * (writable_size(this->key_) + writable_size(value));
   }
 
   void decode_value(Value& value, bool starts_group) {
@@ -137,18 +142,14 @@ class Groups final : public Values<Job> {
     task_.show({Stage::reduce_input, text_of(this->key_), text_of(value), 0, starts_group});
   }
 
-  void step() {
-    ++records_read_;
-    next_ = records_.next();
-  }
-
+  const Job& job_;
   SortedRecords& records_;
   Task& task_;
   Shuffled* next_;
   std::int64_t groups_ = 0;
-  std::int64_t values_ = 0;
-  std::int64_t values_before_ = 0;  // this group
   std::int64_t records_read_ = 0;
+  std::int64_t records_before_ = 0;  // this group
+  std::uint64_t bytes_read_ = 0;
 
   Key group_key_{};
   std::string_view group_;  // the bytes that every key of the group starts with

@@ -111,7 +111,7 @@ class JobProgram final : public Program {
       Job job = job_;
       if constexpr (SetsUp<Job>) job.setup(task);
       Emitter<Job> out(job, {task, &collector}, Stage::combine_output);
-      Groups<Job, false>(records, task).for_each([&](const auto& key, Values<Job>& values) {
+      Groups<Job, false>(job, records, task).for_each([&](const auto& key, Values<Job>& values) {
         job.combine(key, values, out);
       });
     }
@@ -120,14 +120,13 @@ class JobProgram final : public Program {
   void reduce(SortedRecords& records, Output& out) const override {
     Job job = job_;
     if constexpr (SetsUp<Job>) job.setup(out.task());
-    Groups<Job, true> groups(records, out.task());
+    Groups<Job, true> groups(job, records, out.task());
     groups.for_each(
         [&](const auto& key, Values<Job>& values) { reduce_group(job, key, values, out); });
     if constexpr (CleansUpReduce<Job>) job.cleanup(out);
     out.task().counters[Counter::reduce_input_groups] += groups.groups();
-    // How many totals a key has depends on the threads, unless each task sends its own.
-    out.task().counters[Counter::reduce_input_records] +=
-        out.task().shares_totals ? groups.values() : groups.records();
+    out.task().counters[Counter::reduce_input_records] += groups.records();
+    out.task().shuffle_bytes += groups.bytes();
   }
 
   std::string_view group_of(std::string_view key) const override {

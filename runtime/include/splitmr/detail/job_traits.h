@@ -148,6 +148,16 @@ decltype(auto) grouping(const Key& key) {
   }
 }
 
+// How summaries and reports name a key's group. A job whose keys are encoded has describe_key().
+template <class Job, class Key>
+std::string group_text([[maybe_unused]] const Job& job, const Key& key) {
+  if constexpr (requires { job.describe_key(key); }) {
+    return job.describe_key(key);
+  } else {
+    return text_of(grouping<Job>(key), ", ");
+  }
+}
+
 template <class Job>
 struct FoldOf {
   using Value = typename Job::Value;

@@ -14,6 +14,15 @@ struct Task;
 // A spill is a sort whose run goes to disk.
 enum class Phase { map, sort, spill, merge, reduce, commit };
 
+// One slice, batch or key range of a task. Its place is a number in the order of the output.
+struct Piece {
+  std::uint64_t part = 0;
+  std::uint64_t place = 0;
+  std::uint64_t next_place = 1;  // of the piece that follows it
+  bool starts_part = true;
+  bool ends_part = true;
+};
+
 // One interval of one thread's time: a task, or the slice or key range of one that it helped with.
 struct Work {
   Phase phase = Phase::map;
@@ -24,6 +33,7 @@ struct Work {
   std::uint64_t bytes = 0;             // of input for a map, of sorted runs otherwise
   const Counters* counters = nullptr;  // what it added, for Phase::map and Phase::reduce
   std::uint64_t split_index = 0;       // for Phase::map: its split's place in the plan
+  Piece piece;  // for Phase::map and Phase::reduce: which piece of the task it was
 };
 
 enum class Stage { map_input, map_output, combine_output, reduce_input, output };
@@ -36,6 +46,7 @@ struct StageRecord {
   std::string_view value;
   std::uint32_t partition = 0;  // at map_output and combine_output, if there are reduces
   bool starts_group = false;    // at reduce_input
+  std::string_view group;  // at map_output: the key's group as users know it, if that is not `key`
 };
 
 // Calls come from any thread, but one at a time. An exception fails the job.

@@ -91,7 +91,7 @@ class Program {
   virtual FoldType fold_type() const { return {}; }
   // Called only if traits().combines, with sorted records of one map and one partition.
   virtual void combine(Task& /*task*/, SortedRecords& /*records*/, Collector& /*out*/) const {}
-  // Adds to REDUCE_INPUT_GROUPS and REDUCE_INPUT_RECORDS.
+  // Adds to REDUCE_INPUT_GROUPS, REDUCE_INPUT_RECORDS and Task::shuffle_bytes.
   virtual void reduce(SortedRecords& records, Output& out) const = 0;
 
   // The start of `key` that all keys of its group share. `key` may be cut short.

@@ -162,7 +162,18 @@ class Decoder {
     return bits;
   }
 
-  std::string_view take_string() {
+  // Most strings are as they were written. Inlined, this keeps rest_ in registers, where g++ would
+  // otherwise stall on loading it (count-log-clients in bench/).
+  [[gnu::always_inline]] std::string_view take_string() {
+    const char* const start = rest_.data();
+    const std::size_t left = rest_.size();
+    const std::size_t length = find_byte({start, left}, [](Bytes16 b) { return b == 0; });
+    if (flip_ != 0 || length + 2 > left || start[length + 1] != 0) return take_changed_string();
+    rest_ = {start + length + 2, left - length - 2};
+    return {start, length};
+  }
+
+  [[gnu::noinline]] std::string_view take_changed_string() {
     const std::size_t start = scratch_.size();
     while (true) {
       const auto is_mark = [mark = static_cast<signed char>(flip_)](Bytes16 b) {
@@ -172,7 +183,6 @@ class Decoder {
       const std::size_t left = rest_.size();
       rest_.remove_prefix(std::min(piece.size() + 1, left));
       const bool has_ended = take_byte() == 0;
-      if (has_ended && flip_ == 0 && scratch_.size() == start) return piece;
       if (scratch_.empty()) scratch_.reserve(left);  // Later strings must not move this one.
       scratch_.append(piece);
       if (has_ended) break;

@@ -75,7 +75,7 @@ std::uint32_t hadoop_hash(const T& key) {
   return hash;
 }
 
-// For MAP_OUTPUT_BYTES. An integer is an IntWritable if it fits one.
+// For MAP_OUTPUT_BYTES and the shuffle's bytes. An integer is an IntWritable if it fits one.
 template <class T>
 std::uint64_t writable_size(const T& value) {
   std::uint64_t size = 0;

@@ -14,6 +14,8 @@ function section(id, title, ...children) {
 }
 
 const withCommas = new Intl.NumberFormat("en-US", { maximumFractionDigits: 1 }).format;
+// With every digit, however small or large.
+const inFull = (number) => (/e/.test(number) ? `${number}` : number.toLocaleString("en-US", { maximumFractionDigits: 20 }));
 const countOf = (number, noun) => `${withCommas(number)} ${noun}${number === 1 ? "" : "s"}`;
 const sum = (numbers) => numbers.reduce((a, b) => a + b, 0);
 const largest = (numbers) => numbers.reduce((a, b) => Math.max(a, b), 0);
@@ -65,8 +67,6 @@ document.addEventListener("keydown", (event) => {
   event.preventDefault();
 });
 
-window.addEventListener("beforeprint", () => document.querySelectorAll("details").forEach((node) => { node.open = true; }));
-
 // Covers [start, start + length) of a track that is `whole` long.
 function block(kind, start, length, whole, name) {
   const node = element(`div.block.${kind}`, name && element("span.name", name));
@@ -79,10 +79,10 @@ function row(label, middle, figure) {
   return element("div.row", element("span", label), middle, element("span.figure", figure));
 }
 
-// One bar for each [label, number], from zero, with the number in words beside it.
+// One bar for each [label, number, remark], from zero. Beside it are the number in words, and any remark.
 function bars(kind, items, inWords, most = largest(items.map(([, number]) => number))) {
-  return element("div.rows", items.map(([label, number]) =>
-    row(label, element("div.track", number > 0 && block(kind, 0, number, most)), inWords(number))));
+  return element("div.rows", items.map(([label, number, remark]) =>
+    row(label, element("div.track", number > 0 && block(kind, 0, number, most)), [inWords(number), remark && `, ${remark}`])));
 }
 
 // `columns` maps each heading to the kind of its cells.

@@ -14,9 +14,10 @@ function verdictSection({ runs, outputs_agree: agree, difference, lesson }) {
 
 function sweepPage(report) {
   const { runs } = report;
+  const fastest = runs.length > 1 && runs.reduce((a, b) => (b.seconds < a.seconds ? b : a));
   const chart = (member, kind, title, inWords, meaning) => section(member, title,
     meaning && element("p.faint", meaning),
-    bars(kind, runs.map((run) => [element("code", run.options), run[member]]), inWords));
+    bars(kind, runs.map((run) => [element("code", run.options), run[member], member === "seconds" && run === fastest && "fastest"]), inWords));
   // A bar is what the skew has over 1: a full one for an even load would look like trouble.
   const skewChart = (member, kind, title, meaning) => section(member, title,
     element("p.faint", meaning, " An even load has skew 1, and no bar."),
@@ -32,6 +33,7 @@ function sweepPage(report) {
     element("p.faint", report.classic
       ? "Run as --classic: one thread and one combine for each task, as in Hadoop."
       : "Run with --helping: threads share large tasks, which hides what a setting costs on Hadoop."),
+    report.has_steps && element("p.faint", "The settings change only the first of this job's steps. Maps, reduces and skew are that step's. Time and shuffle are the whole job's."),
     verdictSection(report),
     chart("maps", "map", "Maps", withCommas),
     chart("seconds", "merge", "Time", duration,
@@ -45,7 +47,7 @@ function sweepPage(report) {
       { Options: ".whole", "Split size": ".figure", Maps: ".figure", Time: ".figure", Shuffle: ".figure", Output: ".whole" },
       runs.map((run, i) => [
         element("code", run.options), run.uses_split_size ? withCommas(run.split_size) : "-", withCommas(run.maps),
-        duration(run.seconds), byteSize(run.shuffle_bytes), i === 0 ? "first" : run.agrees ? "same" : "differs",
+        `${duration(run.seconds)}${run === fastest ? ", fastest" : ""}`, byteSize(run.shuffle_bytes), i === 0 ? "first" : run.agrees ? "same" : "differs",
       ]))),
     settingsSection(report, "Those of the first run."),
   ].filter(Boolean);

@@ -7,7 +7,7 @@ const kindsOfWork = {
 };
 const classOf = (phase) => phase.split(" ")[0];
 
-function intervalBlock(span, phase, isCut, areWhole, { start, end, first, last, bytes, pieces }) {
+function intervalBlock(span, phase, isCut, areWhole, files, { start, end, first, last, bytes, pieces }) {
   const task = { copy: "copy of map" }[phase] ?? phase;
   const isTask = /map|reduce/.test(task);
   const isOneTask = isTask && first === last;
@@ -17,11 +17,12 @@ function intervalBlock(span, phase, isCut, areWhole, { start, end, first, last, 
   // In a solid band, one task's name would pass for the whole band's.
   const label = isOneTask && isCut && name;
   return withDetail(block(classOf(phase) + (isCut ? ".cut" : ""), start - span.start, end - start, span.length, label),
-    `${name}: ${duration(end - start)}, from ${duration(start)}${bytes ? `, ${byteSize(bytes)}` : ""}`);
+    `${name}${isOneTask && files[first] ? ` (${files[first]})` : ""}: ${duration(end - start)}, from ${duration(start)}${bytes ? `, ${byteSize(bytes)}` : ""}`);
 }
 
-// `rows` are pairs of a lane's number and its label. The axis runs from the first task to the last.
-function timeline(allLanes, rows, areWhole) {
+// `rows` are pairs of a lane's number and its label. `files` may say what each map reads.
+// The axis runs from the first task to the last.
+function timeline(allLanes, rows, areWhole, files = {}) {
   const lanes = allLanes.filter(({ phase }) => phase in kindsOfWork);
   if (lanes.length === 0) return element("p", "No task ran.");
   const start = Math.min(...lanes.map(({ intervals }) => intervals[0].start));
@@ -30,7 +31,7 @@ function timeline(allLanes, rows, areWhole) {
     const blocks = lanes.filter((lane) => lane.thread === thread).flatMap(({ phase, intervals }) => {
       // In a crowd, lines could separate only the longest tasks, which would then pass for all of them.
       const isCut = intervals.length <= 60 && intervals.every(({ pieces }) => !areWhole || pieces === 1);
-      return intervals.map((interval) => [interval.start, intervalBlock(span, phase, isCut, areWhole, interval)]);
+      return intervals.map((interval) => [interval.start, intervalBlock(span, phase, isCut, areWhole, files, interval)]);
     });
     return row(label, track("div.track", blocks.sort(([a], [b]) => a - b).map(([, node]) => node)));
   });
@@ -39,8 +40,8 @@ function timeline(allLanes, rows, areWhole) {
   return [
     element("p.legend", Object.entries(kindsOfWork).filter(([phase]) => lanes.some((lane) => lane.phase === phase))
       .map(([phase, meaning]) => element(`span.${classOf(phase)}`, meaning))),
-    element("div.rows", tracks, row("", element("div.axis", ticks))),
+    element("div.rows.timeline", tracks, row("", element("div.axis", ticks))),
     element("p.faint", isJoined && "A solid band is many tasks, too short to draw apart. ",
-      "For a block's details, point at it, touch it, or use Tab and the arrow keys."),
+      element("span.on-screen", "For a block's details, point at it, touch it, or use Tab and the arrow keys.")),
   ];
 }
