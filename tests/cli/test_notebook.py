@@ -22,7 +22,6 @@ def execute(here, monkeypatch):
     for name in "HOME", "TMPDIR":
         monkeypatch.setenv(name, str(here.path))
     monkeypatch.setenv("PYTHONPATH", str(BUILD / "python"))
-    monkeypatch.setenv("PATH", f"{BUILD}:{os.environ['PATH']}")
 
     def execute(*sources):
         notebook = nbformat.v4.new_notebook(cells=[*map(nbformat.v4.new_code_cell, sources)])
@@ -39,9 +38,9 @@ def text_of(outputs):
 
 def test_a_mapreduce_cell_runs_its_class_and_its_value_is_the_result(here, execute):
     here.write("my in", "to be or\nnot to be\n")
-    _, first, rows, pasted, broken, empty = execute(
+    _, first, rows, pasted, broken, empty, silent = execute(
         "%load_ext splitmr\nSKIPPED = {'or', 'not'}",
-        """%%mapreduce 'my in' --max-split 10
+        """%%mapreduce 'my in' --max-split 10 --report=kept.html
 class Count(MRJob):
     def mapper(self, _, line):
         return [(word, 1) for word in line.split() if word not in SKIPPED]
@@ -61,18 +60,24 @@ if __name__ == "__main__":
 """,
         "%%mapreduce 'my in'\nclass Bad(MRJob):\n  def mapper(self, _, line):\n    yield 1 / 0, 1",
         "%%mapreduce 'my in'\nx = 1",
+        "%%mapreduce 'my in'\nclass Silent(MRJob):\n  def mapper(self, _, line):\n    line, 1",
     )
     assert text_of(first) == "<splitmr.Result: [('be', 2), ('to', 2)]>"
-    assert "<iframe" in first[0].data["text/html"]
+    assert "<iframe" in first[0].data["text/html"] and "kept.html" in here.names()
     assert text_of(rows) == "([('be', 2), ('to', 2)], 2)"
     assert text_of(pasted) == "<splitmr.Result: [(None, 3), (None, 7)]>"
     for words in "splitmr.Error: map 0", '"to be or"', "line 4, in mapper", "yield 1 / 0, 1":
         assert words in text_of(broken)
     assert "api.py" not in text_of(broken)
     assert "no class that extends" in text_of(empty)
+    assert "no output" in text_of(silent) and "yield key, value" in text_of(silent)
 
 
 SOLUTIONS = {
+    "lengths": """
+    def mapper(self, _, line):
+        return [(len(word), 1) for word in line.split()]
+""",
     "mean": """
     def mapper(self, _, line):
         city, degrees = line.split()
@@ -119,14 +124,28 @@ def test_the_notebook_is_made_from_the_tutorial(here):
     here.run(ROOT / "scripts/make-notebook", "--check", program=sys.executable)
 
 
+CELLS = [(cell["cell_type"], "".join(cell["source"]))
+         for cell in json.loads((ROOT / "examples/tutorial.ipynb").read_text())["cells"]]
+
+
+def test_the_first_exercise_is_marked_within_400_words_and_needs_no_other_page():
+    text = " ".join(source for _, source in CELLS)
+    assert len(text[:text.index("--expect lengths.answer")].split()) < 400
+    assert "](" not in text
+
+
 def test_the_tutorial_runs_alone_and_only_a_solved_exercise_passes(execute):
-    cells = json.loads((ROOT / "examples/tutorial.ipynb").read_text())["cells"]
-    sources = ["".join(cell["source"]) for cell in cells if cell["cell_type"] == "code"]
+    sources = [source for kind, source in CELLS if kind == "code"]
     marking = [source for source in sources if "--expect" in source]
+    # A student may run any cell twice.
+    sources = [source for source in sources
+               for _ in range(1 if "check" in source or "splitmr.run(" in source else 2)]
     solved = [f"%%writefile -a exercise_{name}.py\n{text}" for name, text in SOLUTIONS.items()]
     outputs = execute(*sources, *solved, *marking)
     assert [each for cell in outputs for each in cell if each.output_type == "error"] == []
     texts = list(zip([*sources, *solved, *marking], map(text_of, outputs)))
     verdicts = [text.split()[-1] for source, text in texts if source in marking]
     assert verdicts == ["failed"] * len(SOLUTIONS) + ["passed"] * len(SOLUTIONS), texts[-4:]
-    assert sum("<iframe" in str(cell) for cell in outputs) == 2
+    assert sum("<iframe" in str(cell) for cell in outputs) == 3
+    assert not any("warning" in text for _, text in texts[-len(marking):])
+    assert not any("exists" in text for _, text in texts)
