@@ -1,8 +1,11 @@
 // CSV, cut at any byte. A row belongs to the split that holds the line end before it, as a line
-// does (line_reader.h). But a line end inside quotes ends no row, and no amount of nearby text can
-// prove whether a byte is inside quotes. So readers share an index of each file: the quoting at
-// every few kilobytes, found by one scan (csv_blocks.h). A reader that needs more of the index
-// extends it.
+// does (line_reader.h). But a line end inside quotes ends no row, so a reader must know whether it
+// starts inside quotes.
+//
+// It first scans the few kilobytes before its start, once from each state that they could begin in.
+// Where quotes are common, the wrong states soon meet text after a closing quote, and what is left
+// is certain. Otherwise only a scan from the top of the file can tell. So readers share an index of
+// the quoting at every few kilobytes, and a reader that needs more of the index extends it.
 #include <fmt/format.h>
 #include <splitmr/detail/short_rows.h>
 #include <splitmr/error.h>
@@ -171,6 +174,15 @@ class CsvReader final : public RecordReader {
     std::unique_lock lock(known.mutex);
     std::vector<Quoting>& index = known.index;
     if (entry < index.size()) return index[entry];
+    lock.unlock();
+    buffer_.emplace(Chunk{&file_, table_.data_start + (entry - 1) * index_stride, index_stride},
+                    context_);
+    if (const auto state = quoting_after(buffer_->peek(index_stride), table_.dialect)) {
+      has_seen_all_before_ = false;
+      return *state;
+    }
+    lock.lock();
+    if (entry < index.size()) return index[entry];
     const std::uint64_t from = table_.data_start + (index.size() - 1) * index_stride;
     buffer_.emplace(Chunk{&file_, from, (entry + 1 - index.size()) * index_stride}, context_);
     for (CsvScan scan{table_.dialect, index.back()}; index.size() <= entry;) {
@@ -205,6 +217,7 @@ class CsvReader final : public RecordReader {
     end_ = file_.size;
     buffer_.emplace(Chunk{&file_, table_.data_start, end_ - table_.data_start}, context_);
     gives_header_ = false;
+    has_seen_all_before_ = true;
     for (Record record; next(record);) continue;
     throw Error::shareable(fmt::format("{} changed while it was read.", input_name(file_.path)));
   }
@@ -231,6 +244,7 @@ class CsvReader final : public RecordReader {
   }
 
   [[noreturn]] void refuse_quote(std::string_view fault) {
+    if (!has_seen_all_before_) fail_at_first_bad_row();
     buffer_->fill_to(64 << 10);  // so that the rest of the row is there
     refuse_record(file_, buffer_->offset(),
                   BadRecord(explain_bad_quote(table_, buffer_->bytes(), fault),
@@ -245,6 +259,7 @@ class CsvReader final : public RecordReader {
   detail::ShortRows short_rows_;
   std::uint64_t end_ = unlimited;
   bool owns_next_ = true;
+  bool has_seen_all_before_ = true;  // If not, an earlier bad quote may have misled this reader.
   char header_initial_ = initial_of(table_.header);
   bool gives_header_;
   bool checks_joined_rows_;

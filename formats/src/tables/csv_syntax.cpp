@@ -74,6 +74,19 @@ std::size_t CsvScan::to_end(std::string_view text) {
   return with_vectors([&]<class Set>(Set /*set*/) { return scan<Set, false>(*this, text); });
 }
 
+std::optional<Quoting> quoting_after(std::string_view text, Dialect dialect) {
+  std::optional<Quoting> found;
+  for (const Quoting before : {Quoting::quoted, Quoting::in_cell, Quoting::cell_start,
+                               Quoting::just_closed, Quoting::after_backslash}) {
+    CsvScan scan{dialect, before};
+    scan.to_end(text);
+    if (scan.is_bad) continue;
+    if (found && *found != scan.state) return std::nullopt;
+    found = scan.state;
+  }
+  return found;
+}
+
 std::size_t split_row(std::string_view row, Dialect dialect, std::span<std::string_view> cells,
                       std::string& text) {
   text.clear();

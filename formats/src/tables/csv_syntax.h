@@ -1,6 +1,6 @@
 // CSV as Python's csv module reads it with strict=True. A quote opens a cell only as its first
 // byte; anywhere else outside quotes it is text. So the number of quotes before a byte does not say
-// whether that is inside quotes, and only a scan from a known state does.
+// whether that is inside quotes.
 #pragma once
 
 #include <splitmr/table.h>
@@ -28,6 +28,9 @@ struct CsvScan {
     return state == Quoting::quoted || state == Quoting::after_backslash;
   }
 };
+
+// The state after some part of a valid file, if that is the same whatever came before it.
+std::optional<Quoting> quoting_after(std::string_view text, Dialect dialect);
 
 // Fills `cells` from a valid row, and returns how many it had for them. `text` holds those that had
 // escapes.
