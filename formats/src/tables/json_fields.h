@@ -1,4 +1,4 @@
-// Finding values in a line of JSON. This is the one place that calls simdjson.
+// Finding values in a line of JSON.
 #pragma once
 
 #include <functional>
@@ -22,8 +22,8 @@ class JsonLines {
   JsonLines();
   ~JsonLines();
 
-  // `cells` has a row for each line. They last while the lines do, and until the next call. Returns
-  // false if any line is not valid.
+  // Only whitespace may lie between the lines. `cells` has a row for each. They last while the
+  // lines do, and until the next call. Returns false if any line is not valid.
   bool read(std::span<const std::string_view> lines, std::span<const std::string> paths,
             std::span<std::string_view> cells);
 
