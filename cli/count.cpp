@@ -98,14 +98,14 @@ void count(const Arguments& arguments, Command& command) {
                           .style = spec.select.numbers,
                           .min_count = results.min_count,
                           .order = results.apply(spec, request.total_columns)};
-  const auto is_extreme = [](const Counting::Total& total) {
-    return total.text == &DecimalTotals::least || total.text == &DecimalTotals::greatest;
+  const auto is_sum_or_mean = [](const Counting::Total& total) {
+    return total.text == &DecimalTotals::sum || total.text == &DecimalTotals::mean;
   };
-  // Stored --stream lines always have the extremes.
-  const bool has_extremes =
-      command.is_one_task() || std::ranges::any_of(request.totals, is_extreme);
+  // Stored --stream lines always have the general form.
+  const bool is_general =
+      command.is_one_task() || !std::ranges::all_of(request.totals, is_sum_or_mean);
   command.program = request.totals.empty() ? make_program(CountRows{counting})
-                    : has_extremes         ? make_program(CountTotals<true>{counting})
+                    : is_general           ? make_program(CountTotals<true>{counting})
                                            : make_program(CountTotals<false>{counting});
 }
 

@@ -107,15 +107,19 @@ struct CountRows : Counting {
 //
 // Under --distinct, each value is part of a key too. The shuffle then removes its copies, however
 // many values there are, and the reduce counts what is left.
-template <bool has_extremes>
+//
+// Only --min, --max and --distinct need `is_general`. Without it, a key and its value fit one line
+// of the cache (count-csv-many in bench/).
+template <bool is_general>
 struct CountTotals : Counting {
-  // The key, the field, the exponent, and then a distinct value or a number too long to fold.
-  using Key = std::tuple<std::string_view, int, int, std::string_view>;
-  // How many, and the two halves of the sum. The least and the greatest follow only for --min and
-  // --max, since without them an entry fits one line of the cache (count-csv-many in bench/).
+  // The key, the field and the exponent; then a distinct value, or a number too long to fold.
+  using Key =
+      std::conditional_t<is_general, std::tuple<std::string_view, int, int, std::string_view>,
+                         std::tuple<std::string_view, int, int>>;
+  // How many, and the two halves of the sum; then the least and the greatest.
   using Sum = std::tuple<std::int64_t, std::int64_t, std::uint64_t>;
   using All = std::tuple<std::int64_t, std::int64_t, std::uint64_t, std::int64_t, std::int64_t>;
-  using Value = std::conditional_t<has_extremes, All, Sum>;
+  using Value = std::conditional_t<is_general, All, Sum>;
   static constexpr int group_by = 1;
 
   static constexpr int no_number = INT_MAX;  // as an exponent
@@ -125,22 +129,37 @@ struct CountTotals : Counting {
 
   std::string describe_key(const Key& key) const { return Counting::describe_key(get<0>(key)); }
 
+  static Key make_key(std::string_view key, int field, int exponent,
+                      [[maybe_unused]] std::string_view text = "") {
+    if constexpr (is_general)
+      return {key, field, exponent, text};
+    else
+      return {key, field, exponent};
+  }
+  static std::string_view text_in([[maybe_unused]] const Key& key) {
+    if constexpr (is_general)
+      return get<3>(key);
+    else
+      return "";
+  }
+
   static __int128_t sum_of(const Value& value) {
     return __int128_t{get<1>(value)} << 64 | get<2>(value);
   }
 
   static Value make_value(std::int64_t count, __int128_t sum, std::int64_t least,
                           std::int64_t greatest) {
-    if constexpr (has_extremes)
+    if constexpr (is_general)
       return {count, sum >> 64, sum, least, greatest};
     else
       return {count, sum >> 64, sum};
   }
   static Value one(std::int64_t digits) { return make_value(1, digits, digits, digits); }
 
-  // Without them, only infinities need extremes. Their digits are 1 or -1, so the sum shows those.
+  // Without --min and --max, only infinities need extremes. Their digits are 1 or -1, so the sum
+  // shows those.
   static std::pair<std::int64_t, std::int64_t> extremes_of(const Value& value) {
-    if constexpr (has_extremes)
+    if constexpr (is_general)
       return {get<3>(value), get<4>(value)};
     else
       return {sum_of(value) == get<0>(value) ? 1 : -1, sum_of(value) == -get<0>(value) ? -1 : 1};
@@ -159,7 +178,7 @@ struct CountTotals : Counting {
         const std::string_view cell = cells[key_fields + field];
         const splitmr::QuickDecimal number = splitmr::parse_quickly(cell, style.point);
         if (number.is_known && style.missing.empty()) [[likely]] {
-          out.emit({key, field, number.exponent, ""}, one(number.digits));
+          out.emit(make_key(key, field, number.exponent), one(number.digits));
         } else {
           map_unusual_number(key, field, cell, out);
         }
@@ -171,7 +190,7 @@ struct CountTotals : Counting {
   [[gnu::noinline]] void map_distinct(std::string_view key,
                                       splitmr::Emitter<CountTotals>& out) const {
     for (std::size_t field = totalled.size(); field < totalled.size() + distinct; ++field)
-      out.emit({key, field, no_number, cells[key_fields + field]}, one(0));
+      out.emit(make_key(key, field, no_number, cells[key_fields + field]), one(0));
   }
 
   [[gnu::noinline]] void map_unusual_number(std::string_view key, std::size_t field,
@@ -179,18 +198,26 @@ struct CountTotals : Counting {
                                             splitmr::Emitter<CountTotals>& out) const {
     const std::optional<splitmr::Decimal> number =
         style.read(cell, totalled[field], cells.may_be_typed());
-    const bool is_short = number && number->is_short();
-    out.emit({key, field,
-              !number    ? no_number
-              : is_short ? number->exponent
-                         : 0,
-              number && !is_short ? cell : ""},
-             one(is_short ? number->digits : 0));
+    if (!number) return out.emit(make_key(key, field, no_number), one(0));
+    if (number->is_short())
+      return out.emit(make_key(key, field, number->exponent), one(number->digits));
+    if (is_general) return out.emit(make_key(key, field, 0, cell), one(0));
+    // A long number is the sum of pieces of its digits. Only the lowest piece counts as a row.
+    constexpr int piece = splitmr::Decimal::most_short_digits;
+    std::string digits = std::string(number->whole).append(number->fraction);
+    for (int place = 0; !digits.empty(); place += piece) {
+      const std::size_t start = std::max<int>(std::ssize(digits) - piece, 0);
+      const std::int64_t sum = std::stoll(digits.substr(start)) * (number->is_negative ? -1 : 1);
+      out.emit(make_key(key, field, number->exponent + place),
+               make_value(place == 0 ? 1 : 0, sum, 0, 0));
+      digits.resize(start);
+    }
   }
 
   [[gnu::flatten]] void map_many(splitmr::ManyRecords& records,
                                  splitmr::Emitter<CountTotals>& out) const {
-    if (key_fields == 0) out.emit({"", 0, no_number, ""}, {});  // so that no rows at all are 0 rows
+    if (key_fields == 0)
+      out.emit(make_key("", 0, no_number), {});  // so that no rows at all are 0 rows
     records.for_each([&](const splitmr::Record& record) { map(record, out); }, fields.separator());
   }
 
@@ -200,7 +227,9 @@ struct CountTotals : Counting {
     for (splitmr::DecimalTotals& each : numbers) each.clear();
     distinct_counts.assign(distinct, 0);
     for (const Value& value : values) {
-      const auto& [group, field, exponent, text] = values.key();
+      const int field = get<1>(values.key());
+      const int exponent = get<2>(values.key());
+      const std::string_view text = text_in(values.key());
       if (field == 0) rows += get<0>(value);
       if (field >= std::ssize(totalled)) {
         distinct_counts[field - totalled.size()] += text.empty() ? 0 : 1;

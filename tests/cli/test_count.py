@@ -121,6 +121,62 @@ def test_quotes_are_followed_through_a_long_file(here, size, header):
     assert count(here, "--by", 1, header, "--max-split", size, "--threads", 3, "a.csv") == expected
 
 
+@pytest.mark.parametrize("seed", range(12))
+def test_nearby_quotes_never_mislead_a_reader(here, seed):
+    """Each kind of cell fills a stretch of the file. The last four read as rows in either state."""
+    rng = random.Random(seed)
+    kinds = ["x", '"a, b"', '"' + 'k,""x""\n' * 3000 + '"', '5" disk', '"\\\\"',
+             '""', '","', '"\nk,"', '"' + 'k,""\n' * 5000 + '"']
+    rows = [(f"k{rng.randrange(3)}", cell) for cell in rng.choices(kinds, k=12)
+            for _ in range(rng.randrange(40_000) // len(cell + "k0,\n") + 1)]
+    here.write("a.csv", "".join(f"{key},{cell}\n" for key, cell in rows))
+    expected = sorted(Counter(key for key, _ in rows).items())
+    output = count(here, "--by", 1, "--no-header", "-t,", "--max-split", rng.choice([3000, 17_000]),
+                   "--quotes", rng.choice(["double", "backslash"]), "a.csv")
+    assert output == "".join(f"{key}\t{rows}\n" for key, rows in expected)
+
+
+@pytest.mark.parametrize("fault", ['"b"c', '"b'])
+def test_of_many_bad_quotes_the_first_is_named(here, fault):
+    rows = '1,"a, b"\n' * 4000
+    here.write("a.csv", "n,t\n" + rows + f"2,{fault}\n{rows}" * 30)
+    message = refusal(here, "--sum", "n", "--max-split", 20_000, "--threads", 16, "a.csv")
+    assert "a.csv, line 4002: the row has text after a closing quote" in message
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_a_sum_is_the_same_with_and_without_the_extremes(here, seed):
+    rng = random.Random(seed)
+    long = ["1" + "0" * 18, "-" + "9" * 1000, "0." + "0" * 40, "-" + "0" * 30 + "7e9999", "inf"]
+    here.write("a.csv", "k,n\n" + "".join(
+        f"{rng.randrange(60)},{rng.choice([random_number(rng), rng.choice(long)])}\n"
+        for _ in range(150)))
+    lines = count(here, "--by", "k", "--sum", "n", "--max", "n", "a.csv").splitlines()
+    assert count(here, "--by", "k", "--sum", "n", "a.csv").splitlines() == [
+        line.rpartition("\t")[0] for line in lines]
+
+
+def test_a_line_of_json_is_taken_only_if_python_takes_it(here):
+    rng = random.Random(0)
+    good = '{"a.b":"x", "a" : {"b":[1.5e3, "\\u00e9\\"", {}], "":null}, "c":[[], true, -0]}'
+    pieces = [*'{}[]",:\\ \t0-.e\x01\0', "", "", "null", "\\ud800", "\\udc00", '"a"']
+    lines = []
+    for _ in range(20_000):
+        at = rng.randrange(len(good))
+        lines.append(good[:at] + rng.choice(pieces) + good[at + rng.choice([0, 1, 1, 2, 9]):])
+
+    def is_valid(line):
+        try:
+            json.loads(line)
+        except ValueError:
+            return False
+        return True
+
+    here.write("a.jsonl", "\n".join([good, *lines]))
+    kept = here.run("sort", "--by", "a.b", "--bad-rows", "skip", "a.jsonl", "-").stdout.decode()
+    assert sorted(kept.split("\n")[:-1]) == sorted(filter(is_valid, [good, *lines]))
+
+
 @pytest.mark.parametrize("seed", range(25))
 def test_json_lines_are_read_as_python_reads_them(here, seed):
     rng = random.Random(seed)

@@ -18,6 +18,7 @@ namespace splitmr {
 // The digits of `whole` and `fraction`, as one integer, times ten to the power `exponent`.
 struct Decimal {
   static constexpr std::size_t most_digits = 1000;
+  static constexpr std::size_t most_short_digits = 18;  // so that they fit an int64_t
   static constexpr int largest_exponent = 9999;
   static constexpr int infinite = 2 * largest_exponent;  // the exponent that stands for infinity
 
@@ -27,7 +28,7 @@ struct Decimal {
   bool is_negative = false;
   std::int64_t digits = 0;  // with the sign, if is_short()
 
-  bool is_short() const { return whole.size() + fraction.size() <= 18; }
+  bool is_short() const { return whole.size() + fraction.size() <= most_short_digits; }
 };
 
 // Takes " -1.50", "+.5" and "2E-3", within the limits above.

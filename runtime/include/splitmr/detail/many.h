@@ -19,13 +19,11 @@ class ManyRecords {
       for (Record record; input_.next(record);) visit(std::as_const(record));
       return;
     }
-    detail::ShortRows rows(separator.value_or(Dialect{'\0', Quotes::none}));
+    detail::ShortRows rows(separator.value_or(Dialect()));
     for (LineBlock block; input_.next_block(block);) {
       for (std::string_view rest = block.text; !rest.empty();) {
         Record record{block.offset + (rest.data() - block.text.data())};
-        if (!rows.take(rest, record)) [[unlikely]]
-          record.text = take_line(rest);
-        if (!separator) record.cell_ends = {};
+        if (!separator || !rows.take(rest, record)) record.text = take_line(rest);
         visit(std::as_const(record));
       }
     }
