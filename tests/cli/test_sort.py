@@ -72,6 +72,14 @@ def test_sort_spreads_one_repeated_line_over_the_parts(here):
     assert b"".join(here.parts()) == b"\n" + b"same\n" * 398 + b"z\n"
 
 
+@pytest.mark.parametrize("options", [(), ("-r",), ("--memory", "16m"), ("--classic",)])
+def test_every_copy_of_a_short_line_is_kept(here, options):
+    lines = [line for n in range(300_000) for line in ("", "}" * (n % 40), str(n * 7919 % 200_003))]
+    here.write("in", "\n".join(lines) + "\n")
+    output = here.run("sort", *options, "in", "-").stdout.decode().split("\n")[:-1]
+    assert output == sorted(lines, reverse="-r" in options)
+
+
 def test_sort_orders_lines_that_share_ever_longer_starts(here):
     lines = [b"a" * (15 * i) + b"b\n" for i in range(400)]
     for order in (lines, lines[::-1], lines[::2] + lines[1::2]):

@@ -6,6 +6,7 @@
 #include <deque>
 #include <random>
 
+#include "engine/job/budget.h"
 #include "engine/shuffle/grouper.h"
 #include "engine/shuffle/key_ranges.h"
 #include "engine/shuffle/merger.h"
@@ -59,7 +60,7 @@ void fill(Shuffle& shuffle, const Rows& rows, std::size_t group_table = 0) {
   shuffle.threads().for_each(stretches, [&](std::uint64_t index, unsigned worker) {
     const std::uint64_t order = stretches - 1 - index;
     builders[worker].start(order, false);
-    Grouper grouper(group_table, builders[worker], [] {});
+    Grouper grouper(group_table, Budget().longest_grouped_key, builders[worker], [] {});
     Collector& in = group_table > 0 ? static_cast<Collector&>(grouper) : builders[worker];
     for (std::size_t i = 10 * order; i < std::min(10 * order + 10, rows.size()); ++i)
       in.collect(rows[i].partition, rows[i].key, rows[i].value);
@@ -158,7 +159,7 @@ TEST(Grouper, SendsARepeatedValueOnceWithItsCount) {
   Threads threads(1);
   Shuffle shuffle(sizes_of(ample, ample, 100), 1, scratch.path(), threads);
   RunBuilder builder(shuffle, 0);
-  Grouper grouper(1 << 20, builder, [] {});
+  Grouper grouper(1 << 20, Budget().longest_grouped_key, builder, [] {});
   for (int i = 0; i < 100'000; ++i) grouper.collect(0, i % 2 == 0 ? "even" : "odd", "1");
   grouper.flush();
   builder.seal();

@@ -135,9 +135,14 @@ std::uint64_t size_tables(const JobPlan& plan, std::uint64_t working, Budget& bu
     budget.totals = size_totals(for_tables, plan.is_classic ? 1 : budget.threads);
     return for_tables;
   }
-  // The range partitioner counts records, so it must see each.
-  if (!plan.traits.partitions_by_range)
+  // With several reduces, the range partitioner counts records, so it must see each.
+  if (!plan.traits.partitions_by_range) {
     budget.group_table = std::min(for_tables / 5, best_group_table);
+  } else if (plan.reduces == 1 && !plan.traits.needs_input_order) {
+    // In a sort, only short lines such as "}" repeat often (sort-prose in bench/).
+    budget.group_table = std::min(for_tables / 5, MiB);
+    budget.longest_grouped_key = 32;
+  }
   if (plan.traits.combines)
     budget.combiner_buffer = std::min(for_tables / 5 * 4, best_combiner_buffer);
   return budget.group_table + budget.combiner_buffer;

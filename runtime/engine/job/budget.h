@@ -25,6 +25,7 @@ struct Budget {
   // For each thread.
   std::size_t read_buffer = 0;
   std::size_t group_table = 0;
+  std::size_t longest_grouped_key = 1 << 10;
   std::size_t combiner_buffer = 0;
   std::size_t output_buffer = 0;
 

@@ -24,7 +24,7 @@ Collector& MapBuffer::after_grouping() {
 }
 
 void MapBuffer::make_grouper() {
-  grouper_.emplace(budget_.group_table, after_grouping(), [this] {
+  grouper_.emplace(budget_.group_table, budget_.longest_grouped_key, after_grouping(), [this] {
     if (combiner_) combiner_->flush_if_half_full();
   });
 }

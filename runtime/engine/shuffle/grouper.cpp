@@ -3,7 +3,7 @@
 namespace splitmr {
 namespace {
 
-constexpr std::size_t longest_grouped = 1 << 10;  // of a key or a value
+constexpr std::size_t longest_value = 1 << 10;
 constexpr std::size_t longest_pack = 16 << 10;
 constexpr std::uint64_t most_records = 1 << 30;  // so that repeats fit
 
@@ -15,18 +15,25 @@ void append_number(std::string& text, std::uint64_t number) {
 
 }  // namespace
 
-Grouper::Grouper(std::size_t memory, Collector& next, std::function<void()> on_empty)
+Grouper::Grouper(std::size_t memory, std::size_t longest_key, Collector& next,
+                 std::function<void()> on_empty)
     : next_(next),
       on_empty_(std::move(on_empty)),
+      longest_key_(longest_key),
       most_values_(memory / 8),
       most_links_(memory / 8 / sizeof(ValueChain)),
       table_(memory / 2, *this, {&links_}) {}
 
 void Grouper::collect(std::uint32_t partition, std::string_view key, std::string_view value) {
-  if (to_pass_ > 0 || key.size() > longest_grouped || value.size() > longest_grouped) [[unlikely]] {
-    if (records_ > 0 && key.size() <= longest_grouped)
-      flush();  // Its key's earlier values go first.
-    if (to_pass_ > 0) --to_pass_;
+  if (to_pass_ == 0 && key.size() <= longest_key_) return group(partition, key, value);
+  if (to_pass_ > 0) --to_pass_;
+  next_.collect(partition, key, value);
+}
+
+[[gnu::noinline]] void Grouper::group(std::uint32_t partition, std::string_view key,
+                                      std::string_view value) {
+  if (value.size() > longest_value) [[unlikely]] {
+    if (records_ > 0) flush();  // Its key's earlier values go first.
     return next_.collect(partition, key, value);
   }
   // Values are short, and mostly differ at once if they differ, so a loop beats a call.

@@ -24,8 +24,10 @@ struct ValueChain {
 class Grouper final : public Collector, private GroupSink<ValueChain> {
  public:
   // `on_empty` is called after each flush to `next`. The order of the keys in a flush depends on
-  // the random hash seeds, but which keys it holds does not.
-  Grouper(std::size_t memory, Collector& next, std::function<void()> on_empty);
+  // the random hash seeds, but which keys it holds does not. Longer keys than `longest_key` go
+  // straight on.
+  Grouper(std::size_t memory, std::size_t longest_key, Collector& next,
+          std::function<void()> on_empty);
 
   void collect(std::uint32_t partition, std::string_view key, std::string_view value) override;
   void flush();
@@ -46,12 +48,14 @@ class Grouper final : public Collector, private GroupSink<ValueChain> {
     }
   };
 
+  void group(std::uint32_t partition, std::string_view key, std::string_view value);
   std::string_view value_at(std::uint32_t place) const;
   void take(std::string_view key, const ValueChain& chain) override;
   void pause() override { on_empty_(); }
 
   Collector& next_;
   std::function<void()> on_empty_;
+  std::size_t longest_key_;
   std::size_t most_values_;
   std::size_t most_links_;
   std::string values_;  // each after its length; neighbours that are equal are stored once
