@@ -15,7 +15,7 @@ from typing import Any, Union
 
 from . import by_value, drawing, protocol
 from .job import Found, MRJob
-from .refusal import Error, Refusal
+from .refusal import Error, Interrupted, Refusal
 from .rows import SHOWN, Rows, as_text, cells_of
 from .runner import environment, program
 
@@ -203,10 +203,12 @@ def call(words: list[str], args: Sequence[str] = (), variables: dict[str, str] |
                           encoding="utf-8", errors="backslashreplace") as process:
         try:
             printed, messages = process.communicate()
-        except BaseException:
+        except BaseException as error:
             # Unlike kill(), this lets the program end its tasks and remove its files.
             process.terminate()
             process.communicate()
+            if isinstance(error, KeyboardInterrupt):
+                raise Interrupted from error
             raise
     if process.returncode != 0:
         raise Error(messages.strip().removeprefix("splitmr: ")

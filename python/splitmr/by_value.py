@@ -21,7 +21,7 @@ import sys
 import types
 from collections.abc import Iterator
 from importlib import import_module
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, TypeVar
 
 from .refusal import Error
 
@@ -102,6 +102,8 @@ class Pickler(pickle.Pickler):
             return self.reduce_function(obj)
         if isinstance(obj, type) and not can_be_imported(obj):
             return self.reduce_class(obj)
+        if type(obj) is TypeVar:  # Nothing is checked at run time, so its name is all that matters.
+            return TypeVar, (obj.__name__,)
         if isinstance(obj, types.CellType):
             return new_cell, (), {"cell_contents": obj.cell_contents}, None, None, set_attributes
         if isinstance(obj, (staticmethod, classmethod)):
@@ -153,8 +155,8 @@ class Pickler(pickle.Pickler):
                       and not isinstance(value, types.MemberDescriptorType)}
         self.variables.update(attributes)
         body = {name: getattr(cls, name) for name in ("__module__", "__qualname__")}
-        if "__slots__" in attributes:
-            body["__slots__"] = attributes["__slots__"]
+        body |= {name: attributes[name] for name in ("__slots__", "__orig_bases__")
+                 if name in attributes}
         return (new_class, (type(cls), cls.__name__, cls.__bases__, body), attributes, None, None,
                 set_attributes)
 

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import ast
+import linecache
 import shlex
 import sys
+import traceback
 from typing import Any
 
 from .api import Result, run_words
@@ -38,6 +40,12 @@ def define_job(cell: str, variables: dict[str, Any]) -> type[MRJob]:
     source = "\n" + cell  # The first line was %%mapreduce.
     name = f"<cell {hash(source) % 16**8:08x}>"
     remember_source(name, source.splitlines(True))
+    try:
+        compile(source, name, "exec", dont_inherit=True)
+    except SyntaxError as error:
+        error.text = linecache.getline(name, error.lineno or 0)
+        raise Error("the cell is not valid Python.\n"
+                    + "".join(traceback.format_exception_only(type(error), error))) from None
     tree = ast.parse(source, name)
     # A job may be pasted from a file, with mrjob's imports and the lines that run it.
     tree.body = [node for node in tree.body

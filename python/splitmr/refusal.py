@@ -11,3 +11,10 @@ class Error(Exception):
     def _render_traceback_(self) -> list[str]:
         """IPython shows this in place of splitmr's own frames, which would bury the message."""
         return f"splitmr.Error: {self}".splitlines()
+
+
+class Interrupted(KeyboardInterrupt):
+    """The user ended a job, as with Ctrl-C."""
+
+    def _render_traceback_(self) -> list[str]:
+        return ["KeyboardInterrupt: the job was stopped."]

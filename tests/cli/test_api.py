@@ -161,6 +161,22 @@ def test_a_class_takes_along_all_that_it_uses(here, value):
     """) == [(("be",), {"n": 20}), (("not",), {"n": 10}), (("to",), {"n": 20})]
 
 
+def test_a_class_may_be_generic(value):
+    assert value("""
+        from typing import Generic, TypeVar
+        T = TypeVar("T", bound=str)
+        class Box(Generic[T]):
+            def __init__(self, item):
+                self.item = item
+        class WordBox(Box[str]):
+            pass
+        class Job(MRJob):
+            def mapper(self, _, line):
+                yield WordBox(line).item, Box[int](1).item
+        sorted(run(Job, "in").rows)
+    """) == [("not to be", 1), ("to be or", 1)]
+
+
 def test_a_modules_own_object_is_each_tasks_own(value):
     rows = value("""
         from os import environ

@@ -73,6 +73,20 @@ if __name__ == "__main__":
     assert "no output" in text_of(silent) and "yield key, value" in text_of(silent)
 
 
+def test_a_slip_or_an_interrupt_shows_none_of_splitmrs_own_code(here, execute):
+    here.write("in", "to be\n")
+    _, colon, indent, stopped = map(text_of, execute(
+        "%load_ext splitmr\nimport os, signal, time\nKERNEL = os.getpid()",
+        "%%mapreduce in\nclass Job(MRJob):\n  def mapper(self, _, line)\n    yield 1, 1",
+        "%%mapreduce in\nclass Job(MRJob):\n  pass\nyield 1, 1",
+        "%%mapreduce in\nclass Job(MRJob):\n  def mapper(self, _, line):\n"
+        "    os.kill(KERNEL, signal.SIGINT)\n    time.sleep(600)"))
+    assert "line 3" in colon and "def mapper(self, _, line)" in colon and "SyntaxError" in colon
+    assert "line 4" in indent and "yield 1, 1" in indent and "outside function" in indent
+    assert "cell.py" not in colon + indent
+    assert stopped == "KeyboardInterrupt: the job was stopped."
+
+
 SOLUTIONS = {
     "lengths": """
     def mapper(self, _, line):
