@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <cmath>
 #include <set>
+#include <utility>
 
 #include "laboratory/plans/cluster_settings.h"
 #include "laboratory/plans/solver.h"
@@ -26,6 +27,10 @@ double largest_row_group(std::span<const InputFile> files, const ParquetLayout& 
     if (const auto groups = layout.of(file)) most = std::max(most, groups->largest());
   }
   return static_cast<double>(most);
+}
+
+std::uint64_t largest_file(const Plan& plan) {
+  return plan.files().empty() ? 0 : std::ranges::max(plan.files(), {}, &InputFile::size).size;
 }
 
 // Tasks that take much longer than both an even share of the work and an ordinary task.
@@ -85,9 +90,7 @@ std::set<std::int64_t, std::greater<>> sizes_to_try(const Plan& plan, const Parq
       sizes.insert(static_cast<std::int64_t>(std::max(std::min(groups * group, longest), 1.0)));
   }
   // Equal files fill waves best when each is cut into equal pieces.
-  if (plan.files().empty()) return sizes;
-  const auto largest =
-      static_cast<double>(std::ranges::max(plan.files(), {}, &InputFile::size).size);
+  const auto largest = static_cast<double>(largest_file(plan));
   for (const double pieces : {std::floor(largest / share), std::ceil(largest / share)}) {
     if (pieces >= 1) add(largest / pieces);
   }
@@ -271,7 +274,12 @@ Advice advise(JobPlan job, const ParquetLayout& layout, const Cluster& cluster) 
 
   const Cutting present = job.format->cutting();
   for (const std::string& format : formats_to_try(job)) {
-    for (const std::int64_t size : sizes_to_try(job.splits, layout, cluster)) {
+    auto sizes = sizes_to_try(job.splits, layout, cluster);
+    // Unless files are packed together, all sizes that leave every file whole give one plan.
+    while (format != "combine" && job.sizes.planner != Planner::spark && sizes.size() > 1 &&
+           std::cmp_greater_equal(*++sizes.begin(), largest_file(job.splits)))
+      sizes.erase(sizes.begin());
+    for (const std::int64_t size : sizes) {
       cut_at(format, size, job);
       const Choice choice{options_of(job), to_paste(job, present),
                           estimate(job.splits, layout, cluster), format, size};

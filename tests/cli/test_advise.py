@@ -60,6 +60,12 @@ def test_whole_files_are_blamed_for_their_own_time(here, options):
     assert "These 10 gzip files take up to 13.4 min" in text and "Join" not in text
 
 
+def test_no_size_is_far_above_the_largest_file(here):
+    advice = here.json("advise", *MODEL, "--planner", "mapred", "--input-format", "keyvalue",
+                       "--block-size", "1m", "--slots", 2, *["--size", "50m"] * 40)
+    assert advice["best"]["maps"] == 40 and "50m" in advice["best"]["options"]
+
+
 def test_small_files_are_to_be_combined(here):
     files = listing(here, [(f"/d/{n}", MIB) for n in range(5000)])
     advice = here.json("advise", *files, "--slots", 50)
