@@ -44,7 +44,7 @@ JobResult run_plan(const std::shared_ptr<JobPlan>& plan, const RunControl& contr
 } catch (const Error&) {
   throw;
 } catch (...) {
-  rethrow_as_error("the job");
+  rethrow_as_error();
 }
 
 }  // namespace splitmr

@@ -344,7 +344,16 @@ def test_a_python_jobs_sizes_have_their_true_reasons(here, look):
 def test_a_small_result_keeps_its_digits(here, look):
     here.write("in", "a\t0.0004\nb\t1234.56789\nc\t1e-30\n")
     report(here, "streaming", "-input", "in", "-output", "-", "--report-keys")
-    assert look()["text"]["results"].endswith("1,234.56789 a 0.0004 0.0004 c 1e-30 1e-30")
+    assert look()["text"]["results"].endswith(" b 1,234.56789 a 0.0004 c 1e-30")
+
+
+def test_a_later_steps_files_are_named_without_their_temporary_folder(here):
+    here.write("in", "1\n2\n")
+    here.write("job.py", TWO_STEPS)
+    report(here, "python", "job.py", "in", "-")
+    paths = re.findall(r'"path": ?"(.*?)"', (here.path / "r.html").read_text())
+    assert paths[0] == "in" and len(paths) > 1
+    assert all(re.fullmatch(r"part-\d+", path) for path in paths[1:]), paths
 
 
 @unsanitized

@@ -33,18 +33,20 @@ Parts::Options part_options(const JobPlan& plan, const Budget& budget) {
 }
 
 // `what_failed` may end with its input in parentheses, which the summary leaves out.
-Error failure_of(std::string_view what_failed, std::string_view cause, std::string_view summary) {
-  const std::string_view name = what_failed.substr(0, what_failed.find(" ("));
-  return Error(fmt::format("{} failed: {}", what_failed, cause),
-               fmt::format("{} failed{}{}", name, summary.empty() ? "." : ": ", summary));
+Error failure_of(const Task* task, std::string_view cause, std::string_view summary) {
+  return Error(
+      fmt::format("{} failed: {}", task != nullptr ? task->description() : "the job", cause),
+      fmt::format("{} failed{}{}", task != nullptr ? task->name() : "the job",
+                  summary.empty() ? "." : ": ", summary));
 }
 
 }  // namespace
 
-void rethrow_as_error(std::string_view what_failed, std::string_view culprit) {
+void rethrow_as_error(const Task* task) {
+  const std::string culprit = task != nullptr ? task->culprit : "";
   const auto fail = [&](std::string_view cause, std::string_view summary,
                         std::string_view end = "") {
-    std::throw_with_nested(failure_of(what_failed, fmt::format("{}{}", cause, end), summary));
+    std::throw_with_nested(failure_of(task, fmt::format("{}{}", cause, end), summary));
   };
   try {
     throw;
@@ -165,15 +167,15 @@ void JobRun::run_task(Task& task, Work& work, const std::function<void()>& attem
       const bool was_killed = dynamic_cast<const AttemptKilled*>(&failure) != nullptr;
       attempts += was_killed ? 1 : 0;
       if (plan.only_attempt || task.attempt + 1 >= attempts || !(was_killed || undo())) {
-        throw TaskFailed(failure_of(task.description(), cause, failure.summary()),
-                         {task.phase, task.id}, plan.index.value_or(0));
+        throw TaskFailed(failure_of(&task, cause, failure.summary()), {task.phase, task.id},
+                         plan.index.value_or(0));
       }
       observers.logged(
           task, fmt::format("attempt {} of {} failed, so it starts again: {}", task.attempt + 1,
                             attempts, cause.substr(0, cause.find('\n'))));
     } catch (...) {
       if (!task.stop.stop_requested()) report_failure();
-      rethrow_as_error(task.description(), task.culprit);
+      rethrow_as_error(&task);
     }
   }
   work.counters = &task.counters;

@@ -35,9 +35,9 @@ class TaskFailed : public Error {
   std::size_t step;  // from 0
 };
 
-// Throws the current exception again, nested in an Error that says "WHAT failed: CAUSE". If a
-// record may be to blame, `culprit` follows.
-[[noreturn]] void rethrow_as_error(std::string_view what_failed, std::string_view culprit = "");
+// Throws the current exception again, nested in an Error that says "TASK failed: CAUSE", or "the
+// job failed: CAUSE".
+[[noreturn]] void rethrow_as_error(const Task* task = nullptr);
 
 class JobRun {
  public:

@@ -65,7 +65,8 @@ struct Step {
   // Sets keys::min_split, keys::max_split or keys::block_size, here and in the settings.
   void set_size(std::string_view key, std::int64_t bytes);
   void drop_combiner();
-  // Beside slow maps a spill costs nothing, so memory need not grow with their input.
+  // A spill takes far less time than a slow map, such as Python's. So unless --memory is given,
+  // such a job spills early, and its memory does not grow with its input.
   bool caps_sort_memory() const { return has_slow_maps && resources.memory == 0; }
   // "step 2" and then `after`; or nothing, if it is the job's only step.
   std::string name(std::string_view after = "") const;

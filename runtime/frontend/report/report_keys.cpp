@@ -79,7 +79,11 @@ void ReportKeys::rank_result(const StageRecord& record) {
   const std::optional<double> number = number_in(record);
   if (!number || (top_results_.size() == most_results && -*number >= top_results_.rbegin()->first))
     return;
-  top_results_.emplace(-*number, shown(record.key));
+  // The page gives the number beside the line, so it is not repeated at the line's end.
+  const std::size_t tab = record.key.rfind('\t');
+  const bool ends_in_number =
+      tab != record.key.npos && to_number<double>(record.key.substr(tab + 1)) == number;
+  top_results_.emplace(-*number, shown(ends_in_number ? record.key.substr(0, tab) : record.key));
   if (top_results_.size() > most_results) top_results_.erase(--top_results_.end());
 }
 

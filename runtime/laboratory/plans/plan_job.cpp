@@ -148,7 +148,7 @@ JobResult run_step(const Step& step, const RunControl& control) try {
 } catch (const Error&) {
   throw;
 } catch (...) {
-  rethrow_as_error("the job");
+  rethrow_as_error();
 }
 
 JobResult run_program(std::shared_ptr<const Program> program, const JobSpec& spec) {

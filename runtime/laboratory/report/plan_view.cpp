@@ -1,6 +1,7 @@
 #include "laboratory/report/plan_view.h"
 
 #include <fmt/format.h>
+#include <splitmr/detail/folder.h>
 #include <splitmr/printable.h>
 
 #include <algorithm>
@@ -159,8 +160,10 @@ void add_plan(JsonWriter& json, const JobPlan& job, const ParquetLayout& layout,
   }
   json.end().array("files");
   for (const FileCuts& cuts : view.files) {
+    // A later step reads a temporary folder, which is gone by the time anyone looks.
+    const std::string_view path = cuts.file->path;
     json.object()
-        .text("path", input_name(cuts.file->path))
+        .text("path", input_name(job.index > 0 ? last_name(path) : path))
         .number("index", cuts.file - job.splits.files().data())
         .number("size", cuts.file->size)
         .text("detail", cuts.detail)
