@@ -202,7 +202,8 @@ struct CountTotals : Counting {
     if (number->is_short())
       return out.emit(make_key(key, field, number->exponent), one(number->digits));
     if (is_general) return out.emit(make_key(key, field, 0, cell), one(0));
-    // A long number is the sum of pieces of its digits. Only the lowest piece counts as a row.
+    // A long number is the sum of pieces of its digits. Only the lowest piece counts as a row,
+    // since DecimalTotals needs a count with what it is given first.
     constexpr int piece = splitmr::Decimal::most_short_digits;
     std::string digits = std::string(number->whole).append(number->fraction);
     for (int place = 0; !digits.empty(); place += piece) {

@@ -21,7 +21,7 @@ import sys
 import types
 from collections.abc import Iterator
 from importlib import import_module
-from typing import Any, BinaryIO, TypeVar
+from typing import Any, BinaryIO, ForwardRef, TypeVar
 
 from .refusal import Error
 
@@ -104,6 +104,8 @@ class Pickler(pickle.Pickler):
             return self.reduce_class(obj)
         if type(obj) is TypeVar:  # Nothing is checked at run time, so its name is all that matters.
             return TypeVar, (obj.__name__,)
+        if isinstance(obj, ForwardRef):
+            return ForwardRef, (obj.__forward_arg__,)
         if isinstance(obj, types.CellType):
             return new_cell, (), {"cell_contents": obj.cell_contents}, None, None, set_attributes
         if isinstance(obj, (staticmethod, classmethod)):

@@ -35,27 +35,31 @@ def register(shell: Any) -> None:
     shell.register_magic_function(mapreduce, "cell")
 
 
+def for_notebook(tree: ast.Module) -> ast.Module:
+    """A job may be pasted from a file, with mrjob's imports and the lines that run it."""
+    tree.body = [node for node in tree.body
+                 if not ast.unparse(node).startswith("if __name__ == '__main__':")]
+    for node in tree.body:
+        if isinstance(node, ast.ImportFrom) and (node.module or "").split(".")[0] == "mrjob":
+            node.module = str(node.module).replace("mrjob", "splitmr", 1)
+    return tree
+
+
 def define_job(cell: str, variables: dict[str, Any]) -> type[MRJob]:
     """Runs the cell among the notebook's variables, so that later cells can use its class."""
     source = "\n" + cell  # The first line was %%mapreduce.
     name = f"<cell {hash(source) % 16**8:08x}>"
     remember_source(name, source.splitlines(True))
     try:
-        compile(source, name, "exec", dont_inherit=True)
+        tree = for_notebook(ast.parse(source, name))
+        code = compile(tree, name, "exec", dont_inherit=True)
     except SyntaxError as error:
         error.text = linecache.getline(name, error.lineno or 0)
         raise Error("the cell is not valid Python.\n"
                     + "".join(traceback.format_exception_only(type(error), error))) from None
-    tree = ast.parse(source, name)
-    # A job may be pasted from a file, with mrjob's imports and the lines that run it.
-    tree.body = [node for node in tree.body
-                 if not ast.unparse(node).startswith("if __name__ == '__main__':")]
-    for node in tree.body:
-        if isinstance(node, ast.ImportFrom) and (node.module or "").split(".")[0] == "mrjob":
-            node.module = str(node.module).replace("mrjob", "splitmr", 1)
     variables.setdefault("MRJob", MRJob)
     variables.setdefault("MRStep", MRStep)
-    exec(compile(tree, name, "exec", dont_inherit=True), variables)
+    exec(code, variables)
 
     for job in (variables[node.name] for node in tree.body[::-1] if isinstance(node, ast.ClassDef)):
         if isinstance(job, type) and issubclass(job, MRJob):

@@ -168,7 +168,7 @@ def test_a_class_may_be_generic(value):
         class Box(Generic[T]):
             def __init__(self, item):
                 self.item = item
-        class WordBox(Box[str]):
+        class WordBox(Box["WordBox"]):
             pass
         class Job(MRJob):
             def mapper(self, _, line):

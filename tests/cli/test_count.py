@@ -144,6 +144,22 @@ def test_of_many_bad_quotes_the_first_is_named(here, fault):
     assert "a.csv, line 4002: the row has text after a closing quote" in message
 
 
+def test_a_bad_quote_is_named_though_it_misleads_a_later_reader(here):
+    """The bad row is valid only inside quotes, so the second split seems to start in a cell."""
+    here.write("a.csv", "k,a\n" + "x,1\n" * 262_044 + '""y,1\n' + "x,1\n" * 200
+               + 'x,"\nr,s,t\nu"\n' + "x,1\n" * 100_000)
+    message = refusal(here, "--by", "k", "--threads", 2, "--max-split", 1_048_580, "a.csv")
+    assert "line 262046: the row has text after a closing quote" in message
+
+
+def test_a_row_that_is_just_too_long_is_named_in_any_split(here):
+    row = '"x","y"\n'
+    here.write("a.csv", "k,a\n" + row * 132_422 + '"x","' + "z" * 1_108_576 + '"\n' + row * 40_000)
+    message = refusal(here, "--by", "k", "--memory", "8m", "--threads", 1, "--max-split", 1_058_576,
+                      "a.csv")
+    assert "line 132424: the row has a quote that is not closed within 1 MiB" in message
+
+
 @pytest.mark.parametrize("seed", range(8))
 def test_a_sum_is_the_same_with_and_without_the_extremes(here, seed):
     rng = random.Random(seed)

@@ -345,6 +345,8 @@ def test_a_small_result_keeps_its_digits(here, look):
     here.write("in", "a\t0.0004\nb\t1234.56789\nc\t1e-30\n")
     report(here, "streaming", "-input", "in", "-output", "-", "--report-keys")
     assert look()["text"]["results"].endswith(" b 1,234.56789 a 0.0004 c 1e-30")
+    report(here, "count", "--by", 1, "--sum", 2, "-", "-", "--report-keys", input=b"b 1\nb 1\n")
+    assert look()["text"]["results"].endswith(" b 2 2 2")
 
 
 def test_a_later_steps_files_are_named_without_their_temporary_folder(here):

@@ -137,8 +137,7 @@ class CsvReader final : public RecordReader {
     }
     if (checks_joined_rows_ && row.find('"') != row.npos) {
       if (const auto cause = explain_joined_rows(table_, row))
-        refuse_record(file_, record.offset,
-                      BadRecord(*cause, "its quotes can be read in two ways."));
+        refuse_row(record.offset, BadRecord(*cause, "its quotes can be read in two ways."));
     }
     if (repeats_head(table_, row)) {
       ++skipped.header_copies;
@@ -152,11 +151,10 @@ class CsvReader final : public RecordReader {
       return false;
     }
     if (options_.bad_rows != BadRows::pad || cells > table_.cells)
-      refuse_record(
-          file_, record.offset,
-          BadRecord(explain_misfit(table_, row, cells),
-                    fmt::format("the row has {}, and the table has {}.", count_of(cells, "cell"),
-                                count_of(table_.cells, "column"))));
+      refuse_row(record.offset,
+                 BadRecord(explain_misfit(table_, row, cells),
+                           fmt::format("the row has {}, and the table has {}.",
+                                       count_of(cells, "cell"), count_of(table_.cells, "column"))));
     ++skipped.padded_rows;
     return true;
   }
@@ -178,7 +176,7 @@ class CsvReader final : public RecordReader {
     buffer_.emplace(Chunk{&file_, table_.data_start + (entry - 1) * index_stride, index_stride},
                     context_);
     if (const auto state = quoting_after(buffer_->peek(index_stride), table_.dialect)) {
-      has_seen_all_before_ = false;
+      has_inferred_quoting_ = true;
       return *state;
     }
     lock.lock();
@@ -214,12 +212,23 @@ class CsvReader final : public RecordReader {
   // For a bad quote in another split's row. Only a reader that starts at the top knows where that
   // row starts, and so can say which --quotes would read it.
   [[noreturn]] void fail_at_first_bad_row() {
-    end_ = file_.size;
-    buffer_.emplace(Chunk{&file_, table_.data_start, end_ - table_.data_start}, context_);
-    gives_header_ = false;
-    has_seen_all_before_ = true;
-    for (Record record; next(record);) continue;
+    check_rows_before(file_.size);
     throw Error::shareable(fmt::format("{} changed while it was read.", input_name(file_.path)));
+  }
+
+  // Nearby text tells the quoting only in a valid file, so an earlier row may be the real fault.
+  [[noreturn]] void refuse_row(std::uint64_t offset, const BadRecord& cause) {
+    if (has_inferred_quoting_) check_rows_before(offset);
+    refuse_record(file_, offset, cause);
+  }
+
+  void check_rows_before(std::uint64_t offset) {
+    end_ = offset - 1;
+    buffer_.emplace(Chunk{&file_, table_.data_start, offset - table_.data_start}, context_);
+    short_rows_ = detail::ShortRows(table_.dialect);
+    owns_next_ = true;
+    gives_header_ = has_inferred_quoting_ = false;
+    for (Record record; next(record);) continue;
   }
 
   // Returns the next row's length, with all of it and its ending in the buffer.
@@ -244,11 +253,9 @@ class CsvReader final : public RecordReader {
   }
 
   [[noreturn]] void refuse_quote(std::string_view fault) {
-    if (!has_seen_all_before_) fail_at_first_bad_row();
     buffer_->fill_to(64 << 10);  // so that the rest of the row is there
-    refuse_record(file_, buffer_->offset(),
-                  BadRecord(explain_bad_quote(table_, buffer_->bytes(), fault),
-                            fmt::format("the row has {}.", fault)));
+    refuse_row(buffer_->offset(), BadRecord(explain_bad_quote(table_, buffer_->bytes(), fault),
+                                            fmt::format("the row has {}.", fault)));
   }
 
   ReadContext& context_;
@@ -259,7 +266,7 @@ class CsvReader final : public RecordReader {
   detail::ShortRows short_rows_;
   std::uint64_t end_ = unlimited;
   bool owns_next_ = true;
-  bool has_seen_all_before_ = true;  // If not, an earlier bad quote may have misled this reader.
+  bool has_inferred_quoting_ = false;
   char header_initial_ = initial_of(table_.header);
   bool gives_header_;
   bool checks_joined_rows_;

@@ -32,7 +32,6 @@ Parts::Options part_options(const JobPlan& plan, const Budget& budget) {
           .member_bytes = budget.member_bytes};
 }
 
-// `what_failed` may end with its input in parentheses, which the summary leaves out.
 Error failure_of(const Task* task, std::string_view cause, std::string_view summary) {
   return Error(
       fmt::format("{} failed: {}", task != nullptr ? task->description() : "the job", cause),

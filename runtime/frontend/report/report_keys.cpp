@@ -79,11 +79,11 @@ void ReportKeys::rank_result(const StageRecord& record) {
   const std::optional<double> number = number_in(record);
   if (!number || (top_results_.size() == most_results && -*number >= top_results_.rbegin()->first))
     return;
-  // The page gives the number beside the line, so it is not repeated at the line's end.
-  const std::size_t tab = record.key.rfind('\t');
-  const bool ends_in_number =
+  // The page gives the number too, so a line that is just a key and that number shows the key.
+  const std::size_t tab = record.key.find('\t');
+  const bool is_pair =
       tab != record.key.npos && to_number<double>(record.key.substr(tab + 1)) == number;
-  top_results_.emplace(-*number, shown(ends_in_number ? record.key.substr(0, tab) : record.key));
+  top_results_.emplace(-*number, shown(is_pair ? record.key.substr(0, tab) : record.key));
   if (top_results_.size() > most_results) top_results_.erase(--top_results_.end());
 }
 
