@@ -141,9 +141,10 @@ std::vector<std::string> formats_to_try(const JobPlan& job) {
 
 // A job outlasts an even share of its work by no more than the task that ends last. So only a file
 // that takes that long can be to blame.
-void remark_on_whole_files(const Plan& plan, const Cluster& cluster, Advice& advice) {
+void remark_on_whole_files(const Plan& plan, const Cluster& cluster, double least_work,
+                           Advice& advice) {
   const Estimate& best = advice.candidates.front().estimate;
-  const double share = best.work / static_cast<double>(cluster.slots);
+  const double share = least_work / static_cast<double>(cluster.slots);
   if (best.seconds <= much_longer * (share + cluster.task_start)) return;
   std::map<std::string, std::vector<std::pair<double, std::string_view>>> by_cause;
   const auto text = text_format();
@@ -219,7 +220,8 @@ void rank(std::vector<Choice>& all) {
   all.resize(std::min(all.size(), most_candidates));
 }
 
-void remark(JobPlan& job, const ParquetLayout& layout, const Cluster& cluster, Advice& advice) {
+void remark(JobPlan& job, const ParquetLayout& layout, const Cluster& cluster, double least_work,
+            Advice& advice) {
   const Choice& best = advice.candidates.front();
   const Estimate& now = advice.current.estimate;
   std::vector<std::string>& remarks = advice.remarks;
@@ -235,7 +237,7 @@ void remark(JobPlan& job, const ParquetLayout& layout, const Cluster& cluster, A
   if (std::ranges::any_of(job.splits.files(), has_blocks_of_rows))
     remarks.emplace_back("ORC, Avro and sequence files are taken to cut as text does.");
   const std::size_t before = remarks.size();
-  remark_on_whole_files(job.splits, cluster, advice);
+  remark_on_whole_files(job.splits, cluster, least_work, advice);
   remark_on_row_groups(job, layout, cluster, advice);
   if (remarks.size() > before ||
       static_cast<double>(best.estimate.maps) * cluster.task_start < best.estimate.work / 2)
@@ -272,6 +274,9 @@ Advice advise(JobPlan job, const ParquetLayout& layout, const Cluster& cluster) 
 
   const double played = cluster.has_events() ? play_out(job.splits, layout, cluster) : 0;
 
+  // While a straggler sets the time, even the best settings may start far more tasks than they
+  // need.
+  double least_work = advice.current.estimate.work;
   const Cutting present = job.format->cutting();
   for (const std::string& format : formats_to_try(job)) {
     auto sizes = sizes_to_try(job.splits, layout, cluster);
@@ -283,6 +288,7 @@ Advice advise(JobPlan job, const ParquetLayout& layout, const Cluster& cluster) 
       cut_at(format, size, job);
       const Choice choice{options_of(job), to_paste(job, present),
                           estimate(job.splits, layout, cluster), format, size};
+      least_work = std::min(least_work, choice.estimate.work);
       const auto is_alike = [&](const Choice& known) {
         return std::abs(known.estimate.seconds - choice.estimate.seconds) <=
                    1e-9 * known.estimate.seconds &&
@@ -297,7 +303,7 @@ Advice advise(JobPlan job, const ParquetLayout& layout, const Cluster& cluster) 
     }
   }
   rank(all);
-  remark(job, layout, cluster, advice);
+  remark(job, layout, cluster, least_work, advice);
   if (!cluster.has_events()) return advice;
   std::string other;
   if (const Choice& best = all.front(); best.size > 0 && best.estimate.maps <= most_played_tasks) {

@@ -60,6 +60,13 @@ def test_whole_files_are_blamed_for_their_own_time(here, options):
     assert "These 10 gzip files take up to 13.4 min" in text and "Join" not in text
 
 
+@pytest.mark.parametrize("slots", range(9, 14))
+def test_a_whole_file_is_blamed_though_it_hides_the_cost_of_many_tasks(here, slots):
+    files = listing(here, [(f"/d/{n}", 6500 * MIB) for n in range(12)] + [("/d/z.gz", 4096 * MIB)])
+    text = here.run("advise", *files, "--slots", slots).stdout.decode()
+    assert "/d/z.gz takes 5.49 min, since gzip cannot be split" in text
+
+
 def test_no_size_is_far_above_the_largest_file(here):
     advice = here.json("advise", *MODEL, "--planner", "mapred", "--input-format", "keyvalue",
                        "--block-size", "1m", "--slots", 2, *["--size", "50m"] * 40)
