@@ -54,7 +54,7 @@ class JobFile:
         if jobs:
             names = ", ".join(sorted(job.__name__ for job in jobs))
             raise Refusal(f"{stem}.py has the jobs {names}. Name one with --class.")
-        raise Refusal(f"{os.path.basename(self.path)} has no class that extends MRJob. If it "
-                      "starts jobs with make_runner(), run it as: "
+        raise Refusal(f"{os.path.basename(self.path)} has no class that extends MRJob. Write: "
+                      "class Job(MRJob). If it only starts jobs, with make_runner(), run it as: "
                       f"PYTHONPATH=$(splitmr python --path) python3 "
                       f"{cmd_line([self.path])}")

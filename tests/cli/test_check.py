@@ -213,10 +213,15 @@ def test_a_mapper_that_prints_no_separator_is_warned_of(here, mapper, warning):
     assert result["passed"] and [warning in w for w in result["warnings"]] == [True] * bool(warning)
 
 
+def test_a_combiner_that_writes_nothing_is_named(here):
+    result = check(here, "streaming", "-input", "in", "-combiner", "true", "-reducer", "cat")
+    assert not result["passed"] and "the combiner wrote nothing" in result["warnings"][0]
+
+
 @pytest.mark.parametrize("job, reason", [
     (("in.gz", "-mapper", "tail -n +2"), "could not be cut"),
     (("in", "-mapper", "true"), "printed or emitted nothing"),
-    (("in", "-reducer", "true"), "wrote nothing"),
+    (("in", "-reducer", "true"), "the reducer wrote nothing"),
     (("empty",), "no records"),
 ])
 def test_a_check_that_could_not_have_failed_does_not_pass(here, job, reason):

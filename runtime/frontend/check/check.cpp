@@ -121,15 +121,16 @@ class Checker {
       const JobPlan& plan = *given_[i].plan;
       const Counters& counters = given_[i].counters;
       const std::string_view problem =
-          counters[Counter::map_input_records] == 0    ? "there are no records to map"
-          : counters[Counter::map_output_records] == 0 ? "the mapper printed or emitted nothing"
-          : plan.reduces > 0 && counters[Counter::reduce_output_records] == 0
-              ? "the reducer wrote nothing"
-              : "";
+          counters[Counter::map_input_records] == 0       ? "there are no records to map"
+          : counters[Counter::map_output_records] == 0    ? "the mapper printed or emitted nothing"
+          : plan.reduces == 0                             ? ""
+          : counters[Counter::reduce_input_records] == 0  ? "the combiner wrote nothing"
+          : counters[Counter::reduce_output_records] == 0 ? "the reducer wrote nothing"
+                                                          : "";
       if (!problem.empty()) {
         return verdict_.add_doubt(fmt::format(
-            "{}{}, so there is nothing to compare. Check that each function yields or prints its "
-            "results, or give other input.",
+            "{}{}, so there is nothing to compare. Check that each function yields its results "
+            "(a Streaming command prints them), or give other input.",
             plan.name(": "), problem));
       }
       if (plan.is_streaming && !plan.traits.can_slice_map && plan.reduces > 0 &&

@@ -167,7 +167,7 @@ function stepSections(report) {
 // One step after another. Where there are several, the sections' names gain their step.
 function runPage(steps) {
   const parts = steps.flatMap((report, index) => [
-    header(`splitmr run: ${report.job}`, [
+    header(`splitmr run: ${report.job}${report.failure && steps.length > 1 ? " (failed)" : ""}`, [
       inputFact(report), countFact(report.maps, "map"), ...(report.failure ? [] : [[byteSize(report.shuffle_bytes), "shuffled"]]),
       countFact(report.reduces, "reduce"),
       [duration(report.seconds), `on ${countOf(report.threads, "thread")}${report.classic ? ", classic" : ""}`],
