@@ -153,7 +153,8 @@ def test_fetch_content_gives_an_optimised_library_and_nothing_else():
     assert "Total Tests: 0" in run("ctest", "--test-dir", "out", "-N")
 
     # The consumer's own choice wins, and this one builds fastest.
-    run("cmake", "out", "-DCMAKE_BUILD_TYPE=Debug", "-DCMAKE_CXX_FLAGS_DEBUG=-O0")
+    run("cmake", "out", "-DCMAKE_BUILD_TYPE=Debug", "-DCMAKE_CXX_FLAGS_DEBUG=-O0",
+        "-DSPLITMR_PRECOMPILE=ON")
     assert "-O2" not in Path("out/compile_commands.json").read_text()
     build_and_run_consumer()
     run("cmake", "--install", "out", "--prefix", "prefix")
