@@ -2,10 +2,11 @@
 // does (line_reader.h). But a line end inside quotes ends no row, so a reader must know whether it
 // starts inside quotes.
 //
-// It first scans the few kilobytes before its start, once from each state that they could begin in.
-// Where quotes are common, the wrong states soon meet text after a closing quote, and what is left
-// is certain. Otherwise only a scan from the top of the file can tell. So readers share an index of
-// the quoting at every few kilobytes, and a reader that needs more of the index extends it.
+// A reader first scans the few kilobytes before its start, once from each state that they could
+// begin in. Where quotes are common, the wrong states soon meet text after a closing quote, and
+// what is left is certain. Otherwise only a scan from the top of the file can tell. So readers
+// share an index of the quoting at every few kilobytes, and a reader that needs more of the index
+// extends it.
 #include <fmt/format.h>
 #include <splitmr/detail/short_rows.h>
 #include <splitmr/error.h>

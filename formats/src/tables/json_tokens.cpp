@@ -82,6 +82,7 @@ void JsonTokens::start(std::string_view text) {
     strings = Pages(tokenizer.capacity());
   }
   strings_end = strings.as<std::uint8_t>();
+  // simdjson has no documented way to get its tokens. These members are public in versions 3 and 4.
   check(tokenizer.implementation->stage1(reinterpret_cast<const std::uint8_t*>(text_),
                                          text.size() + 2, simdjson::stage1_mode::regular));
   next_ = tokenizer.implementation->structural_indexes.get();

@@ -1,6 +1,6 @@
 // JSON's grammar, over a list of tokens. simdjson makes the list, checks the UTF-8 and decodes the
 // strings. Its own parsers do not serve: the DOM refuses NaN and long numbers and loses a number's
-// text, and On-Demand is far slower than this when every value is checked (count-jsonl in bench/).
+// text, and On-Demand is slower when every value is checked (count-jsonl in bench/).
 #pragma once
 
 #include <splitmr/detail/short_text.h>
@@ -35,8 +35,8 @@ class JsonTokens {
 
   bool is_at_scalar() const { return peek() != '{' && peek() != '['; }
 
-  // These two take the start of an object or array, and what follows each of its values. They
-  // return whether a value comes next. `end` is } or ].
+  // open() takes the start of an object or array, and go_on() takes what follows each of its
+  // values. Both return whether a value comes next. `end` is } or ].
   [[gnu::always_inline]] bool open(char end) {
     ++next_;
     return !skip(end);
@@ -56,7 +56,7 @@ class JsonTokens {
     return name;
   }
 
-  // Takes a string, number or word, and returns its text. That of null is empty.
+  // Takes a string, number or word, and returns its text. The text of null is empty.
   [[gnu::always_inline]] std::string_view take_scalar() {
     if (peek() == '"') return string_at(next_++);
     if (peek() == '\0') refuse("a value");

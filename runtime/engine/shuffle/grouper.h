@@ -24,8 +24,8 @@ struct ValueChain {
 class Grouper final : public Collector, private GroupSink<ValueChain> {
  public:
   // `on_empty` is called after each flush to `next`. The order of the keys in a flush depends on
-  // the random hash seeds, but which keys it holds does not. Longer keys than `longest_key` go
-  // straight on.
+  // the random hash seeds, but which keys it holds does not. A key longer than `longest_key`
+  // is not grouped.
   Grouper(std::size_t memory, std::size_t longest_key, Collector& next,
           std::function<void()> on_empty);
 
